@@ -1,0 +1,147 @@
+version: "2"
+run:
+  timeout: 20m
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars]
+  settings:
+    misspell:
+      ignore-rules: [catalogue, cancelled]
+    errcheck:
+      exclude-functions: [(io.Closer).Close, (*os.File).Close]
+    depguard:
+      rules:
+        # The layers. A package may import only those that follow it here, and only cli imports sandbox.
+        sandbox:
+          files: ["**/internal/sandbox/**", "!$test"]
+          list-mode: lax
+          deny: &internal [{pkg: github.com/nodefit/nodefit/internal, desc: it is not a layer below this one}]
+          allow: [&input github.com/nodefit/nodefit/internal/input, &aks github.com/nodefit/nodefit/internal/aks,
+            &vmsize github.com/nodefit/nodefit/internal/vmsize, &quota github.com/nodefit/nodefit/internal/quota,
+            &policy github.com/nodefit/nodefit/internal/policy, &doc github.com/nodefit/nodefit/internal/doc,
+            &finding github.com/nodefit/nodefit/internal/finding]
+        report:
+          files: ["**/internal/report/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [&controller github.com/nodefit/nodefit/internal/controller, &fix github.com/nodefit/nodefit/internal/fix,
+            &migrate github.com/nodefit/nodefit/internal/migrate, &pools github.com/nodefit/nodefit/internal/pools,
+            &plan github.com/nodefit/nodefit/internal/plan, &explain github.com/nodefit/nodefit/internal/explain,
+            &check github.com/nodefit/nodefit/internal/check,
+            &instancetype github.com/nodefit/nodefit/internal/instancetype,
+            &fit github.com/nodefit/nodefit/internal/fit, &arm github.com/nodefit/nodefit/internal/arm,
+            &kube github.com/nodefit/nodefit/internal/kube, *input,
+            &crossplane github.com/nodefit/nodefit/internal/crossplane,
+            &manifest github.com/nodefit/nodefit/internal/manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        controller:
+          files: ["**/internal/controller/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*fix, *migrate, *pools, *plan, *explain, *check, *instancetype, *fit, *arm, *kube, *input, *crossplane,
+            *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc, *controller]
+        fix:
+          files: ["**/internal/fix/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*migrate, *pools, *plan, *explain, *check, *instancetype, *fit, *arm, *kube, *input, *crossplane,
+            *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        migrate:
+          files: ["**/internal/migrate/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*pools, *plan, *explain, *check, *instancetype, *fit, *arm, *kube, *input, *crossplane, *manifest,
+            *finding, *aks, *vmsize, *quota, *policy, *doc]
+        pools:
+          files: ["**/internal/pools/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*plan, *explain, *check, *instancetype, *fit, *arm, *kube, *input, *crossplane, *manifest, *finding,
+            *aks, *vmsize, *quota, *policy, *doc]
+        plan:
+          files: ["**/internal/plan/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*explain, *check, *instancetype, *fit, *arm, *kube, *input, *crossplane, *manifest, *finding, *aks,
+            *vmsize, *quota, *policy, *doc]
+        explain:
+          files: ["**/internal/explain/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*check, *instancetype, *fit, *arm, *kube, *input, *crossplane, *manifest, *finding, *aks, *vmsize,
+            *quota, *policy, *doc]
+        check:
+          files: ["**/internal/check/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*instancetype, *fit, *arm, *kube, *input, *crossplane, *manifest, *finding, *aks, *vmsize, *quota,
+            *policy, *doc]
+        instancetype:
+          files: ["**/internal/instancetype/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*fit, *arm, *kube, *input, *crossplane, *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        fit:
+          files: ["**/internal/fit/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*arm, *kube, *input, *crossplane, *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        arm:
+          files: ["**/internal/arm/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*kube, *input, *crossplane, *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        kube:
+          files: ["**/internal/kube/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*input, *crossplane, *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        input:
+          files: ["**/internal/input/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*crossplane, *manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        crossplane:
+          files: ["**/internal/crossplane/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*manifest, *finding, *aks, *vmsize, *quota, *policy, *doc]
+        manifest:
+          files: ["**/internal/manifest/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*finding, *aks, *vmsize, *quota, *policy, *doc]
+        finding:
+          files: ["**/internal/finding/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*aks, *vmsize, *quota, *policy, *doc]
+        aks:
+          files: ["**/internal/aks/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*vmsize, *quota, *policy, *doc]
+        vmsize:
+          files: ["**/internal/vmsize/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*quota, *policy, *doc]
+        quota:
+          files: ["**/internal/quota/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*policy, *doc]
+        policy:
+          files: ["**/internal/policy/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*doc]
+        doc:
+          files: ["**/internal/doc/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+        api:
+          files: ["**/api/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,35 @@
+GO ?= go
+TOOLS := $(CURDIR)/.tools
+LINT_VERSION := 2.12.2
+LINT ?= $(TOOLS)/lint/bin/golangci-lint
+CONTROLLER_GEN := $(GO) run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1
+
+.PHONY: build example test lint generate bench fuzz
+
+build:
+	$(GO) build -o bin/nodefit ./cmd/nodefit
+
+# The example has a fault to find, so exit status 1 is the right answer.
+example: build
+	bin/nodefit check examples/invisible-policy; test $$? = 1
+
+test:
+	$(GO) test -timeout 40m ./...
+
+lint: $(LINT)
+	$(GO) vet ./...
+	$(LINT) run
+
+$(TOOLS)/lint/bin/golangci-lint:
+	if command -v micromamba >/dev/null; then micromamba create -y -q -p $(TOOLS)/lint -c conda-forge golangci-lint=$(LINT_VERSION); \
+	else GOBIN=$(TOOLS)/lint/bin $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); fi
+
+generate:
+	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=api/crds
+	NODEFIT_UPDATE=1 $(GO) test ./test -run Generated
+
+bench:
+	$(GO) test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 1x ./...
+
+fuzz:
+	$(GO) test ./internal/policy -run '^$$' -fuzz . -fuzztime 30s

@@ -1,0 +1,42 @@
+package aks
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/nodefit/nodefit/internal/doc"
+)
+
+// reservedAddresses is how many addresses Azure keeps in each prefix.
+const reservedAddresses = 5
+
+// Subnet is the IPv4 side of a subnet.
+type Subnet struct {
+	ID       ID
+	Prefixes []string
+	// Usable is the number of addresses after Azure's own; Used, those that are taken.
+	Usable, Used int
+}
+
+// Free is the number of addresses that are left.
+func (s *Subnet) Free() int { return max(s.Usable-s.Used, 0) }
+
+// ReadSubnet reads a subnet as the REST API returns it or as az prints it.
+func ReadSubnet(n *doc.Node) (*Subnet, error) {
+	s := &Subnet{ID: ID(n.Get("id").Str()), Used: len(n.Prop("ipConfigurations").Elements())}
+	for _, text := range append(n.Prop("addressPrefixes").Strs(), n.Prop("addressPrefix").Str()) {
+		if text == "" || slices.Contains(s.Prefixes, text) {
+			continue
+		}
+		prefix, err := netip.ParsePrefix(text)
+		if err != nil {
+			return nil, fmt.Errorf("the address prefix %q is not a CIDR range", text)
+		}
+		if prefix.Addr().Is4() {
+			s.Prefixes = append(s.Prefixes, text)
+			s.Usable += max(1<<(32-prefix.Bits())-reservedAddresses, 0)
+		}
+	}
+	return s, nil
+}

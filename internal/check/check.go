@@ -1,0 +1,114 @@
+// Package check turns verdicts into findings. Each rule is one file.
+package check
+
+import (
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
+)
+
+// Rule is one thing that check looks for. docs/rules.md is generated from these.
+type Rule struct {
+	Name string
+	// Severity, Description and Remedy are for the reference page.
+	Severity, Description, Remedy string
+
+	// A rule has one of these: for the inputs as a whole, for each readable NodePool, or for each that has a verdict.
+	inputs func(*fit.Survey, *found)
+	pool   func(*fit.Survey, *fit.Pool, *found)
+	judged func(*fit.Pool, *fit.Verdict, *found)
+}
+
+// Rules lists every rule, causes before their effects.
+var Rules = []*Rule{
+	invalidManifest, unknownField, deprecatedVersion, noNodePools, missingNodeClass, leftoverDefaultPools,
+	zoneFormat, unknownLabel, valueNeverMatches, windowsUnsupported, noUsableSize, noArmImage,
+	osDiskRefused, osDiskFallsBack, policyDeniesLaunch, policyUnknown, policyAudits,
+	quotaTraps, limitsExceedQuota, noLimits, sharedQuota, singleFamily, subnetTooSmall,
+	referenceCatalogue, incompleteInput, staleQuota, policyNotAssigned, policyInheritance,
+}
+
+// found collects one rule's findings.
+type found struct {
+	rule string
+	list []finding.Finding
+}
+
+func (f *found) add(severity finding.Severity, place finding.Place, message, remedy string) {
+	f.list = append(f.list, finding.Finding{Rule: f.rule, Severity: severity, Place: place, Message: message, Remedy: remedy})
+}
+
+// Result is the report of check.
+type Result struct {
+	finding.Summary
+	Region    string         `json:"region"`
+	Provider  string         `json:"provider"`
+	Reference bool           `json:"referenceCatalogue"`
+	NodePools []PoolResult   `json:"nodePools"`
+	Skipped   map[string]int `json:"skipped"`
+
+	Survey *fit.Survey `json:"-"`
+}
+
+// PoolResult is what one NodePool can launch. A size is in both lists if only some of its offerings are traps.
+type PoolResult struct {
+	Name        string    `json:"name"`
+	Funnel      []fit.Row `json:"funnel"`
+	UsableSizes []string  `json:"usableSizes"`
+	TrapSizes   []string  `json:"trapSizes"`
+	Headroom    Headroom  `json:"headroomVCPUs"`
+
+	Pool *fit.Pool `json:"-"`
+}
+
+// Headroom is how many more vCPUs quota can pay for, and nil where that is unknown.
+type Headroom struct {
+	OnDemand *int `json:"onDemand"`
+	Spot     *int `json:"spot"`
+}
+
+// Run judges the inputs and applies every rule.
+func Run(set *input.Set, options fit.Options) (*Result, error) {
+	s, err := fit.NewSurvey(set, options)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Region: s.World.Region, Provider: s.World.Provider.Name, Reference: s.World.Reference,
+		NodePools: []PoolResult{}, Skipped: set.Skipped, Survey: s}
+	for _, p := range s.Pools {
+		r.NodePools = append(r.NodePools, poolResult(p))
+	}
+	r.Summary = finding.Summarize(Apply(s, Rules...), s.NotChecked())
+	return r, nil
+}
+
+// Apply gives the findings of some rules.
+func Apply(s *fit.Survey, rules ...*Rule) []finding.Finding {
+	var f found
+	for _, rule := range rules {
+		if f.rule = rule.Name; rule.inputs != nil {
+			rule.inputs(s, &f)
+		}
+		for _, p := range s.Pools {
+			if rule.pool != nil && p.Value != nil {
+				rule.pool(s, p, &f)
+			}
+			if rule.judged != nil && p.Verdict != nil {
+				rule.judged(p, p.Verdict, &f)
+			}
+		}
+	}
+	return f.list
+}
+
+// InputRules are the rules that say how far an answer can be trusted. Every command that asks the gates reports them.
+var InputRules = []*Rule{invalidManifest, missingNodeClass, referenceCatalogue, incompleteInput, staleQuota}
+
+func poolResult(p *fit.Pool) PoolResult {
+	v := p.Verdict
+	if v == nil {
+		return PoolResult{Name: p.Name(), Funnel: []fit.Row{}, UsableSizes: []string{}, TrapSizes: []string{}, Pool: p}
+	}
+	onDemand, spot := v.Headroom()
+	return PoolResult{p.Name(), v.Funnel(), fit.Names(v.Sizes(v.Usable)), fit.Names(v.Sizes(v.Trap)), Headroom{onDemand.VCPUs(), spot.VCPUs()}, p}
+}

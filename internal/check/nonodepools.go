@@ -1,0 +1,24 @@
+package check
+
+import (
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+)
+
+var noNodePools = &Rule{
+	Name: "no-node-pools", Severity: "error",
+	Description: "There is no NodePool, so no node can be launched.",
+	Remedy:      "Give the NodePool manifests, or write one.",
+	inputs: func(s *fit.Survey, f *found) {
+		if len(s.Pools) > 0 {
+			return
+		}
+		var place finding.Place
+		message := "There is no NodePool among the inputs."
+		if c := s.Set.Cluster; c != nil && c.NAP {
+			place = s.Set.ClusterSource.At("nodeProvisioningProfile.defaultNodePools")
+			message = "The cluster has no default NodePools, and there is none among the inputs, so NAP launches nothing."
+		}
+		f.add(finding.Error, place, message, "Give the files that hold your NodePools, read them from the cluster with --kube, or write one.")
+	},
+}

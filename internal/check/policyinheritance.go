@@ -1,0 +1,27 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/policy"
+)
+
+var policyInheritance = &Rule{
+	Name: "policy-inheritance", Severity: "info",
+	Description: "No assignment is a management group's. `az` leaves inherited assignments out unless it is told not to.",
+	Remedy:      "Export with `--disable-scope-strict-match`, or take a snapshot.",
+	inputs: func(s *fit.Survey, f *found) {
+		assignments := s.Set.Policy.Assignments
+		if len(assignments) == 0 || s.Set.Snapshot != nil || slices.ContainsFunc(assignments, (*policy.Assignment).Inherited) {
+			return
+		}
+		command := []string{"az", "policy", "assignment", "list", "--disable-scope-strict-match"}
+		if c := s.Set.Cluster; c != nil {
+			command = append(command, "-g", c.NodeResourceGroup)
+		}
+		f.add(finding.Info, finding.Place{}, "No assignment comes from a management group, so inherited ones may be missing.",
+			"Export them all with: "+finding.Command(command...))
+	},
+}

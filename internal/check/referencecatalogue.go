@@ -1,0 +1,25 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+)
+
+var referenceCatalogue = &Rule{
+	Name: "reference-catalogue", Severity: "info",
+	Description: "There is no size listing, so the built-in catalogue stands in. It knows nothing of your subscription's restrictions, and assumes three zones.",
+	Remedy:      "Give the output of `az vm list-skus --all`, or a snapshot.",
+	inputs: func(s *fit.Survey, f *found) {
+		w := s.World
+		if !w.Reference {
+			return
+		}
+		message := fmt.Sprintf("Sizes come from the built-in reference catalogue (%d sizes, three zones). A size that it lacks may still exist.", len(w.Sizes))
+		if w.RegionAssumed {
+			message += " No input names a region, so " + w.Region + " is assumed."
+		}
+		f.add(finding.Info, finding.Place{}, message, "For your subscription's own, add the output of: "+finding.Command("az", "vm", "list-skus", "--all", "-l", w.Region))
+	},
+}

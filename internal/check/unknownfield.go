@@ -1,0 +1,26 @@
+package check
+
+import (
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/manifest"
+)
+
+var unknownField = &Rule{
+	Name: "unknown-field", Severity: "warning",
+	Description: "A field is not in the schema. kubectl refuses it; other clients drop it without a word.",
+	Remedy:      "Correct its spelling, or remove it.",
+	inputs: func(s *fit.Survey, f *found) {
+		report := func(o manifest.Object, unknown []manifest.Problem) {
+			for _, problem := range unknown {
+				f.add(finding.Warning, o.At(problem.Path), finding.Sentence(problem.Message), problem.Remedy)
+			}
+		}
+		for _, p := range s.Pools {
+			report(p.Object, p.Unknown)
+		}
+		for _, class := range s.Set.NodeClasses {
+			report(class.Object, class.Unknown)
+		}
+	},
+}

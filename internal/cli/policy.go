@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodefit/nodefit/internal/check"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/report"
+)
+
+func newPolicy() *cobra.Command {
+	var o struct {
+		output
+		assignAll bool
+	}
+	eval := &cobra.Command{
+		Use:   "eval RESOURCE.json PATH...",
+		Short: "Evaluate any Azure resource against policy, and print the trace",
+		Long: `Evaluates a resource, as the REST API has it, against the assignments, definitions and exemptions
+in the other paths. Each rule's outcome is allowed, denied or unknown. Exit status 1 means denied.`,
+		Example: `  nodefit policy eval disk.json snapshot/
+  nodefit policy eval vm.json policies/ --assign-all -o json`,
+		Args: cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			resource, err := oneFile(paths[0], cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			set, err := input.Load(paths[1:], cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			result, err := check.EvalPolicy(resource, set, fit.Options{AssignAll: o.assignAll, Now: time.Now()})
+			if err != nil {
+				return err
+			}
+			return cmp.Or(write(cmd, &o.output, result, (*report.Page).Policy), answer(!result.Denied()))
+		},
+	}
+	o.addFlags(eval)
+	eval.Flags().BoolVar(&o.assignAll, "assign-all", false, "try each definition that has no assignment as a deny, with its defaults")
+	return group("policy", "Work with Azure Policy offline", eval)
+}

@@ -1,0 +1,80 @@
+package finding
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Count is a number with its noun: "1 size", "3 sizes", "2 families".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// List joins names for a sentence, and counts those beyond the first few: "a, b and 3 more".
+func List(names []string, most int) string {
+	switch {
+	case len(names) > most+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	case len(names) > 1:
+		return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	}
+	return strings.Join(names, "")
+}
+
+// Sentence ends a clause with a full stop. It leaves the first letter alone, which may be part of a name.
+func Sentence(clause string) string { return strings.TrimRight(clause, ". ") + "." }
+
+// Nearest is the candidate that a word most likely misspells, or "" if none is within so many edits.
+// Letter case costs nothing.
+func Nearest(word string, candidates []string, edits int) string {
+	best, word := "", strings.ToLower(word)
+	for _, candidate := range candidates {
+		if gap := len(word) - len(candidate); gap > edits || -gap > edits {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
+		if distance < edits || distance == edits && (best == "" || candidate < best) {
+			best, edits = candidate, distance
+		}
+	}
+	return best
+}
+
+// Printable replaces the characters with which users' text could drive a terminal or forge a line.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t' || r == '\r':
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+var shellSafe = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+
+// Command joins words into a shell command in which each stays one word, whatever it holds.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !shellSafe.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,62 @@
+package fit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/finding"
+)
+
+// SubnetOf is the subnet that a node joins, given the one that it names, or nil if that is not among the inputs.
+func (w *World) SubnetOf(id aks.ID) *aks.Subnet {
+	if id == "" && w.Cluster != nil {
+		id = w.Cluster.SubnetID()
+	}
+	i := slices.IndexFunc(w.Subnets, func(s *aks.Subnet) bool {
+		if id == "" && len(w.Subnets) > 1 { // AKS manages the network, and gives the nodes' subnet this name
+			return s.ID.Name() == "aks-subnet" && (w.Cluster == nil || strings.EqualFold(s.ID.Group(), w.Cluster.NodeResourceGroup))
+		}
+		return id == "" || s.ID.Key() == id.Key()
+	})
+	if i < 0 {
+		return nil
+	}
+	return w.Subnets[i]
+}
+
+// AddressesPerNode is how many of the subnet's addresses one node takes.
+func (w *World) AddressesPerNode(class *v1beta1.AKSNodeClass) int {
+	if w.Cluster.PodsOnNodeSubnet() {
+		return w.MaxPods(class)
+	}
+	return 1
+}
+
+// NodeRoom is how many more nodes of a class the network has room for, and what sets that limit.
+func (w *World) NodeRoom(class *v1beta1.AKSNodeClass) (nodes int, why string) {
+	nodes = Unlimited
+	if subnet := w.SubnetOf(aks.ID(class.Spec.VNETSubnetID)); subnet != nil {
+		free, each := max(subnet.Free()-w.taken[subnet], 0), w.AddressesPerNode(class)
+		nodes, why = free/each, fmt.Sprintf("subnet %s (%s) has %s, and a node takes %d",
+			subnet.ID.Name(), strings.Join(subnet.Prefixes, ", "), finding.Count(free, "free address"), each)
+	}
+	if most, known := w.Cluster.PodCIDRNodes(); known {
+		if left := max(most-w.Cluster.NodeCount()-w.launched, 0); left < nodes {
+			return left, fmt.Sprintf("the pod CIDR %s holds %s at a /24 each, and %d are free",
+				w.Cluster.Network.PodCIDR, finding.Count(most, "node"), left)
+		}
+	}
+	return nodes, why
+}
+
+func subnetGate(v *Verdict) []Constraint {
+	nodes, why := v.World.NodeRoom(v.Class)
+	return []Constraint{{
+		Title: "the network's free addresses",
+		size:  func(*Size) bool { return nodes == 0 },
+		Why:   func(*Offering) string { return why },
+	}}
+}

@@ -1,0 +1,107 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
+	"github.com/nodefit/nodefit/api/crds"
+	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/manifest"
+)
+
+// Admitted is a custom resource with its defaults filled in.
+type Admitted[T any] struct {
+	manifest.Object
+	manifest.Admission
+	// Value is nil if the manifest is too far from its schema to be read.
+	Value *T
+}
+
+// Valid reports whether the API server would accept it.
+func (a *Admitted[T]) Valid() bool { return a.Value != nil && len(a.Refusals) == 0 }
+
+// NodePool is a NodePool among the inputs.
+type NodePool = Admitted[karpv1.NodePool]
+
+// NodeClass is an AKSNodeClass among the inputs.
+type NodeClass = Admitted[v1beta1.AKSNodeClass]
+
+var (
+	nodePoolSchema  = sync.OnceValues(func() (*manifest.Schema, error) { return manifest.NewSchema(crds.NodePool()) })
+	nodeClassSchema = sync.OnceValues(func() (*manifest.Schema, error) { return manifest.NewSchema(crds.AKSNodeClass()) })
+)
+
+// served tells which versions a cluster accepts, and what to change in any other.
+type served struct {
+	kind     string
+	versions []string
+	remedy   string
+}
+
+var (
+	servedPools = served{"NodePool", []string{"karpenter.sh/v1"},
+		"Write apiVersion: karpenter.sh/v1 and kind: NodePool. Give nodeClassRef its group (karpenter.azure.com) and kind (AKSNodeClass), " +
+			"move expireAfter from spec.disruption to spec.template.spec and kubelet to the AKSNodeClass, " +
+			"and rename the policy WhenUnderutilized to WhenEmptyOrUnderutilized, with a consolidateAfter."}
+	servedClasses = served{v1beta1.Kind, []string{"karpenter.azure.com/v1beta1", "karpenter.azure.com/v1alpha2"},
+		"Write apiVersion: karpenter.azure.com/v1beta1 and kind: AKSNodeClass."}
+)
+
+// admit reads NodePools and node classes side by side: each has a schema to compile first.
+func (s *Set) admit() error {
+	pools, err := s.Objects("karpenter.sh", "NodePool", "Provisioner")
+	classes, other := s.Objects(v1beta1.Group, v1beta1.Kind, "AKSNodeTemplate")
+	if err = cmp.Or(err, other); err != nil {
+		return err
+	}
+	var wg sync.WaitGroup
+	wg.Go(func() { s.NodeClasses, other = admitAll(classes, s.NodeClasses, servedClasses, nodeClassSchema) })
+	s.NodePools, err = admitAll(pools, s.NodePools, servedPools, nodePoolSchema)
+	wg.Wait()
+	return errors.Join(err, other)
+}
+
+// admitAll validates the objects that are not already among the known ones.
+func admitAll[T any](objects []manifest.Object, known []*Admitted[T], versions served, schema func() (*manifest.Schema, error)) ([]*Admitted[T], error) {
+	var all []*Admitted[T]
+	for _, o := range objects {
+		if i := slices.IndexFunc(known, func(a *Admitted[T]) bool { return a.Node == o.Node }); i >= 0 {
+			all = append(all, known[i])
+			continue
+		}
+		a := &Admitted[T]{Object: o}
+		all = append(all, a)
+		read := o
+		read.Node = o.Node.With(nil, "spec", "template", "metadata", "annotations")
+		if err := read.Unfilled("metadata.name", "spec"); err != nil {
+			return nil, err
+		}
+		if o.Kind() != versions.kind || !slices.Contains(versions.versions, o.APIVersion()) {
+			a.Refusals = []manifest.Problem{{Path: "apiVersion", Message: o.APIVersion() + " " + o.Kind() + " is no longer served", Remedy: versions.remedy}}
+			continue
+		}
+		compiled, err := schema()
+		if err != nil {
+			return nil, err
+		}
+		if o.Kind() == v1beta1.Kind && !o.Node.Get("spec").Present() {
+			o.Node = o.Node.With(doc.Of(nil), "spec") // so that it gets its defaults
+		}
+		a.Value, a.Admission = manifest.Admit[T](compiled, o)
+	}
+	slices.SortStableFunc(all, func(a, b *Admitted[T]) int { return cmp.Compare(a.Name(), b.Name()) })
+	return all, nil
+}
+
+// NodeClass finds a node class by name.
+func (s *Set) NodeClass(name string) *NodeClass {
+	if i := slices.IndexFunc(s.NodeClasses, func(c *NodeClass) bool { return c.Name() == name }); i >= 0 {
+		return s.NodeClasses[i]
+	}
+	return nil
+}

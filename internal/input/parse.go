@@ -1,0 +1,87 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/manifest"
+)
+
+// File is one input.
+type File struct {
+	Name string
+	Data []byte
+	// Live is set for what was read from Azure or a cluster. A file overrides a live object of the same name.
+	Live bool
+
+	// rendered is set where Data is not what the named file holds.
+	rendered bool
+	origins  []manifest.Object
+}
+
+var (
+	jsonStart = regexp.MustCompile(`^(?:\s|//.*\n|/\*(?s:.*?)\*/)*(?:\{\s*["}/]|\[\s*[\[{\]"/]|[\[{]\s*$)`)
+	// documentStart matches a file that is plainly meant as a manifest or an export, whatever its name.
+	documentStart = regexp.MustCompile(`^(?:\s|#.*\n|---.*\n)*(?:(?:apiVersion|kind):|\{\s*"|\[\s*\{)`)
+	helmAction    = regexp.MustCompile(`(?m)^[^#\n]*\{\{`)
+)
+
+// Documents parses a file. The table that "az vm list-usage" prints comes back as the list that it stands for.
+func (f File) Documents() ([]*doc.Node, error) {
+	text, _, err := Decode(f.Data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	text = tidy(text)
+	var documents []*doc.Node
+	switch head := text[:min(len(text), 4096)]; {
+	case usageHeader.Match(head) && !documentStart.Match(head):
+		documents, err = parseUsageTable(text)
+	case jsonStart.Match(head):
+		if documents, err = doc.ParseJSON(text); err != nil && bytes.Contains(text, []byte("\n---")) {
+			documents, err = doc.ParseYAML(text) // JSON objects between YAML's separators
+		}
+	default:
+		documents, err = doc.ParseYAML(text)
+		if action := helmAction.FindIndex(text); err != nil && action != nil {
+			err = &doc.SyntaxError{Line: 1 + bytes.Count(text[:action[1]], []byte("\n")), Cause: manifest.HelmAdvice}
+		}
+	}
+	return documents, positioned(err, f.Name, 0)
+}
+
+// positioned puts the file and line before an error.
+func positioned(err error, file string, line int) error {
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
+		line, err = max(syntax.Line, line), errors.New(syntax.Cause)
+	}
+	return finding.Place{File: file, Line: line}.Errorf("%w", err)
+}
+
+// meantAsInput tells, from its name and first bytes, whether a file found in a folder is YAML, JSON or a usage table.
+// The name only decides that a broken file is an error; what a document is follows from its content.
+func meantAsInput(name string, head []byte) bool {
+	if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+		return true
+	}
+	text, _, err := Decode(head)
+	if err != nil {
+		return false
+	}
+	text = tidy(text)
+	return documentStart.Match(text) || usageHeader.Match(text) && !strings.EqualFold(filepath.Ext(name), ".md") ||
+		bytes.HasPrefix(bytes.TrimSpace(text), []byte("- ")) && azYAML.Match(text)
+}
+
+// azYAML matches the keys with which az's YAML listings begin.
+var azYAML = regexp.MustCompile(`(?m)^- (?:currentValue|apiVersions|capabilities|addressPrefix\w*|definitionVersion|description): `)

@@ -1,0 +1,135 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/doc"
+)
+
+// Target is the kind of request that rules are bound to.
+type Target struct {
+	Type, Location string
+	// ID is the resource's ID where that is known. Otherwise it is somewhere in the engine's resource group.
+	ID string
+	// Indexed is whether the type has tags and a location, which mode Indexed asks.
+	Indexed bool
+	// APIVersion is empty where it is unknown.
+	APIVersion string
+}
+
+// Effects that bear on a request.
+const (
+	Deny   = "deny"
+	Audit  = "audit"
+	Append = "append"
+	Modify = "modify"
+)
+
+// boundRule is a rule that applies to a target, with its parameters filled in.
+type boundRule struct {
+	*Rule
+	effect   string
+	enforced bool
+	// doubt is why it may not apply after all.
+	doubt   string
+	when    *condition
+	details *expression
+	ev      evaluation
+}
+
+func (d *Definition) covers(t Target) bool {
+	return d.mode == "all" || d.mode == "indexed" && t.Indexed
+}
+
+func (e *Engine) evaluation(r *Rule, t Target, fields *fieldNames) evaluation {
+	return evaluation{scope: &e.scope, rule: r, parameters: r.parameters, fields: fields,
+		apiVersion: textOr(t.APIVersion, t.APIVersion != "", "only Azure knows the request's API version")}
+}
+
+// bind gives the rule for a target, or the reason why it does not apply there.
+func (e *Engine) bind(r *Rule, t Target, resourceType *doc.Node, fields *fieldNames) (*boundRule, string) {
+	d := r.Definition
+	if d != nil && !d.covers(t) {
+		return nil, "its mode does not cover this resource type"
+	}
+	const otherType = "it is about other resource types"
+	if d != nil && d.when.forType(resourceType) == isFalse {
+		return nil, otherType
+	}
+	applies, why := e.applies(r, t)
+	if applies.truth == isFalse {
+		return nil, why
+	}
+	b := &boundRule{Rule: r, effect: Deny, enforced: r.Assignment.enforced, doubt: cmp.Or(r.missing, applies.reason)}
+	if r.missing != "" {
+		return b, ""
+	}
+	b.ev = e.evaluation(r, t, fields)
+	if b.bindEffect(t); !slices.Contains([]string{Deny, Audit, Append, Modify}, b.effect) {
+		return nil, "its effect, " + b.effect + ", does not bear on a request"
+	}
+	if b.when, b.details = b.ev.foldCondition(d.when), b.ev.fold(d.details); b.when.forType(resourceType) == isFalse {
+		return nil, otherType
+	}
+	return b, ""
+}
+
+func (b *boundRule) bindEffect(t Target) {
+	if effect, err := b.ev.value(b.Definition.effect); err != nil {
+		b.doubt = "its effect cannot be worked out: " + err.Error()
+	} else if !effect.Known() && !b.Assignment.Trial {
+		b.doubt = effect.Text
+	} else if effect.Known() {
+		b.effect = lowerText(effect)
+	}
+	for _, o := range b.Assignment.overrides.Elements() {
+		if lowerText(o.Get("kind")) == "policyeffect" && selected(o.Get("selectors"), t.Type, t.Location, b.Reference).truth == isTrue {
+			b.effect = lowerText(o.Get("value"))
+			break
+		}
+	}
+	if b.Assignment.Trial && (b.effect == Audit || b.effect == "disabled" && b.Definition.plain) {
+		b.effect = Deny
+	}
+}
+
+func (e *Engine) applies(r *Rule, t Target) (applies answer, whyNot string) {
+	a := r.Assignment
+	id := cmp.Or(t.ID, e.scope.ID())
+	exact := t.ID != "" || e.scope.GroupName != "" && e.scope.SubscriptionID != ""
+	// A management group or subscription among the inputs is taken to be ours, unless it is known not to be.
+	covers := func(scope string) answer {
+		if scope == "" || isManagementGroup(scope) || id == "" && strings.Count(strings.Trim(scope, "/"), "/") == 1 {
+			return truthOf(true)
+		}
+		return under(id, scope, exact)
+	}
+	applies = truthOf(true)
+	need := func(a answer, wanted bool, otherwise string) {
+		switch {
+		case applies.truth == isFalse:
+		case a.truth == isUnknown:
+			applies = a
+		case a != truthOf(wanted):
+			applies, whyNot = truthOf(false), otherwise
+		}
+	}
+	need(covers(a.Scope), true, "it is assigned to another scope")
+	for _, scope := range a.notScopes {
+		need(under(id, scope, exact), false, "its notScopes leave this scope out")
+	}
+	need(selectedByAny(a.selectors, t.Type, t.Location), true, "its resourceSelectors leave this resource out")
+	for _, x := range e.library.Exemptions {
+		named := strings.EqualFold(x.assignmentID, a.ID) || a.ID == "" && strings.EqualFold(lastStep(x.assignmentID), a.Name)
+		if !named || !x.expires.IsZero() && !e.scope.Now.Before(x.expires) || len(x.references) > 0 &&
+			!slices.ContainsFunc(x.references, func(ref string) bool { return strings.EqualFold(ref, r.Reference) }) {
+			continue
+		}
+		parts := []answer{covers(x.Scope), selectedByAny(x.selectors, t.Type, t.Location)}
+		need(combine(false, 2, func(i int) answer { return parts[i] }), false, fmt.Sprintf("the exemption %q lifts it", x.Title()))
+	}
+	return applies, whyNot
+}
