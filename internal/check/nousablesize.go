@@ -72,15 +72,15 @@ func story(v *fit.Verdict, culprits []*fit.Constraint) string {
 	if len(nearest) == 0 {
 		nearest = v.Offerings(left)
 	}
-	var reasons []string
-	for _, o := range nearest {
-		if why := last.Why(o); !slices.Contains(reasons, why) {
-			reasons = append(reasons, why)
+	because := "."
+	if last.Gate != fit.GateRequirements {
+		var reasons []string
+		for _, o := range nearest {
+			if why := last.Why(o); !slices.Contains(reasons, why) {
+				reasons = append(reasons, why)
+			}
 		}
-	}
-	because := ": " + finding.List(reasons, 3) + "."
-	if last.Gate == fit.GateRequirements {
-		because = "."
+		because = ": " + finding.List(reasons, 3) + "."
 	}
 	if len(titles) == 0 {
 		return fmt.Sprintf("All %s fall to %s%s", finding.Count(len(v.World.Sizes), "size"), last.Title, because)

@@ -188,6 +188,7 @@ func TestFastPathAgreesWithPlainEvaluation(t *testing.T) {
 		`{"field": "tags['karpenter.sh_nodepool']", "equals": "a"}`, `{"value": "[length(field('tags'))]", "greater": 3}`,
 		`{"field": "Microsoft.Network/networkInterfaces/enableAcceleratedNetworking", "equals": true}`, `{"field": "name", "like": "a*"}`,
 		`{"field": "[concat('tags.', field('` + vm + `priority'))]", "exists": true}`, `{"field": "type", "like": "*/disks"}`,
+		`{"field": "` + vm + `sku.name", "notIn": ["1", "2", "3", "4", "5", "6", "7", "standard_D4s_v3", "STANDARD_B2ms"]}`,
 	}
 	effects := []string{`"deny"`, `"deny"`, `"audit"`, `"append", "details": [{"field": "tags.x", "value": "1"}]`,
 		`"modify", "details": {"operations": [{"operation": "addOrReplace", "field": "tags.x", "value": "[field('` + vm + `priority')]"}]}`}

@@ -46,17 +46,21 @@ func (v *Verdict) findMatches() {
 		return
 	}
 	v.beforePolicy = v.foreseen &^ v.Of(GatePolicy)
+	reached := make([][]*Size, len(v.launch.distinct)) // by answer, the sizes on which the provider may meet it
 	for _, s := range v.World.Sizes {
 		for _, o := range s.Offerings {
-			if a := v.launch.byOffering[o.index]; len(a.hits) > 0 && v.reachesPolicy(o) && (len(a.sizes) == 0 || a.sizes[len(a.sizes)-1] != s) {
-				a.sizes = append(a.sizes, s)
+			if !v.reachesPolicy(o) {
+				continue
+			}
+			if sizes := &reached[v.launch.byOffering[o.index].index]; len(*sizes) == 0 || (*sizes)[len(*sizes)-1] != s {
+				*sizes = append(*sizes, s)
 			}
 		}
 	}
 	var parts [][]*answer
 	for _, a := range v.launch.distinct {
 		for _, h := range a.hits {
-			if len(a.sizes) == 0 {
+			if len(reached[a.index]) == 0 {
 				break
 			}
 			i := slices.IndexFunc(v.Matches, func(m *Match) bool { return m.is(h) })
@@ -73,7 +77,7 @@ func (v *Verdict) findMatches() {
 			continue
 		}
 		for _, a := range parts[i] {
-			m.Sizes = append(m.Sizes, a.sizes...)
+			m.Sizes = append(m.Sizes, reached[a.index]...)
 		}
 		slices.SortFunc(m.Sizes, func(a, b *Size) int { return cmp.Compare(a.index, b.index) })
 		m.Sizes = slices.Compact(m.Sizes)

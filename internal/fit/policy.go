@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/policy"
 	"github.com/nodefit/nodefit/internal/vmsize"
@@ -62,12 +63,17 @@ var Requests = []*Request{
 type launches struct {
 	batches              []*policy.Batch
 	classes, tags, pools map[string]policy.Key
-	oracle               Oracle
-	asked                map[*policy.Result]bool
+	// answered holds the answers for each kind of pool that policy can tell from another.
+	answered map[policy.Key]*poolLaunches
+	// built holds requests, by their key without the size, which is cheap to change.
+	built  map[[2]policy.Key]*doc.Node
+	oracle Oracle
+	asked  map[*policy.Result]bool
 }
 
 func newLaunches(w *World, oracle Oracle) *launches {
 	l := &launches{classes: map[string]policy.Key{}, tags: map[string]policy.Key{}, pools: map[string]policy.Key{},
+		answered: map[policy.Key]*poolLaunches{}, built: map[[2]policy.Key]*doc.Node{},
 		oracle: oracle, asked: map[*policy.Result]bool{}}
 	for _, r := range Requests {
 		l.batches = append(l.batches, w.Policy.Batch(policy.Target{Type: r.Type, Location: w.Region, Indexed: true}, facets))
@@ -87,7 +93,7 @@ func number(numbers map[string]policy.Key, bits policy.Key, value string) (key p
 func (l *launches) keyOf(v *Verdict) (policy.Key, bool) {
 	spec := v.Class.Spec
 	security, _ := doc.From(spec.Security) // plain data
-	class, a := number(l.classes, classBits, fmt.Sprint(v.Class.OSDiskGiB(), spec.VNETSubnetID, security))
+	class, a := number(l.classes, classBits, fmt.Sprint(v.Class.OSDiskGiB(), spec.VNETSubnetID, security, v.Class.Annotations[v1beta1.OSDiskAnnotation]))
 	tags, b := number(l.tags, tagBits, doc.TextMap(spec.Tags).String())
 	pool, c := number(l.pools, poolBits, v.NodePool.Name)
 	return class | tags | pool, a && b && c
@@ -101,13 +107,13 @@ type hit struct {
 
 // answer is what policy makes of all the offerings that it cannot tell apart.
 type answer struct {
-	hits   []hit
-	denied bool
-	// sizes are those with such an offering that the provider may pick.
-	sizes []*Size
+	hits []hit
+	// denial is why they are denied, if they are.
+	denial string
+	index  int
 }
 
-// poolLaunches holds one pool's answers.
+// poolLaunches holds the answers for one kind of pool.
 type poolLaunches struct {
 	byOffering []*answer
 	distinct   []*answer
@@ -141,10 +147,15 @@ func (v *Verdict) evaluateLaunches() *poolLaunches {
 		poolKey, _ = w.launches.keyOf(v)
 	}
 	l, reads := w.launches, diskBits // the kind of disk decides whether there is a request for one
+	poolReads := classBits           // the class decides the kind of disk
 	for i, r := range Requests {
-		reads |= l.batches[i].Reads() & r.has
+		reads, poolReads = reads|l.batches[i].Reads()&r.has, poolReads|l.batches[i].Reads()
+	}
+	if p := l.answered[poolKey&poolReads]; p != nil {
+		return p
 	}
 	p := &poolLaunches{byOffering: make([]*answer, w.offerings)}
+	l.answered[poolKey&poolReads] = p
 	byKey := map[policy.Key]*answer{}
 	var hits []hit
 	for _, s := range w.Sizes {
@@ -154,7 +165,7 @@ func (v *Verdict) evaluateLaunches() *poolLaunches {
 			if last == nil || reads&(zoneBits|spotBit) != 0 {
 				key := (base | policy.Key(o.slot)<<16) & reads
 				if last = byKey[key]; last == nil {
-					hits = l.evaluate(v, o, key|poolKey, hits[:0])
+					hits = l.evaluate(v, o, base|policy.Key(o.slot)<<16|poolKey, hits[:0])
 					if last = p.intern(hits); reads&sizeBits == 0 {
 						byKey[key] = last
 					}
@@ -171,7 +182,15 @@ func (l *launches) evaluate(v *Verdict, o *Offering, key policy.Key, hits []hit)
 		if request.Type == TypeDisk && key&diskBits != 0 {
 			continue
 		}
-		build := func() *doc.Node { return request.Build(v.Node(o)) }
+		build := func() *doc.Node {
+			shape := [2]policy.Key{policy.Key(i), key &^ sizeBits}
+			if l.built[shape] == nil {
+				l.built[shape] = request.Build(v.Node(o))
+			} else if request.Type == TypeVM {
+				return l.built[shape].With(doc.Text(o.Size.Name), "properties", "hardwareProfile", "vmSize")
+			}
+			return l.built[shape]
+		}
 		l.batches[i].Evaluate(key&(request.has|classBits|tagBits|poolBits), build, func(r *policy.Result) {
 			if r.Outcome == policy.Unknown && l.oracle != nil && !l.asked[r] {
 				l.asked[r] = true
@@ -197,7 +216,10 @@ func (p *poolLaunches) intern(hits []hit) *answer {
 			return a
 		}
 	}
-	a := &answer{hits: slices.Clone(hits), denied: slices.ContainsFunc(hits, func(h hit) bool { return h.Outcome == policy.Denied })}
+	a := &answer{hits: slices.Clone(hits), index: len(p.distinct)}
+	if i := slices.IndexFunc(hits, func(h hit) bool { return h.Outcome == policy.Denied }); i >= 0 {
+		a.denial = fmt.Sprintf("%s denies its %s", hits[i].Rule, hits[i].request.Noun)
+	}
 	p.distinct = append(p.distinct, a)
 	return a
 }
@@ -217,16 +239,12 @@ func policyGate(v *Verdict) []Constraint {
 		return nil
 	}
 	v.launch = v.evaluateLaunches()
-	if !slices.ContainsFunc(v.launch.distinct, func(a *answer) bool { return a.denied }) {
+	if !slices.ContainsFunc(v.launch.distinct, func(a *answer) bool { return a.denial != "" }) {
 		return nil
 	}
 	return []Constraint{{
 		Title:    "Azure Policy",
-		offering: func(o *Offering) bool { return v.launch.byOffering[o.index].denied },
-		Why: func(o *Offering) string {
-			hits := v.launch.byOffering[o.index].hits
-			h := hits[slices.IndexFunc(hits, func(h hit) bool { return h.Outcome == policy.Denied })]
-			return fmt.Sprintf("%s denies its %s", h.Rule, h.request.Noun)
-		},
+		offering: func(o *Offering) bool { return v.launch.byOffering[o.index].denial != "" },
+		Why:      func(o *Offering) string { return v.launch.byOffering[o.index].denial },
 	}}
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ type condition struct {
 	index    string
 	operator *operator
 	wanted   *expression
+	// members holds a wanted list of strings in lower case, so that a long one is not searched for each resource.
+	members map[string]bool
 	// written is the subject as the rule spells it.
 	written *doc.Node
 }
@@ -121,6 +124,13 @@ func (c *condition) parseCount(count *doc.Node, size *ruleSize) error {
 func (ev *evaluation) foldCondition(c *condition) *condition {
 	folded := *c
 	folded.subject, folded.wanted, folded.parts = ev.fold(c.subject), ev.fold(c.wanted), slices.Clone(c.parts)
+	if list := cmp.Or(folded.wanted, &expression{}).value.Elements(); len(list) > 8 && (c.operator.name == "in" || c.operator.name == "notIn") &&
+		!slices.ContainsFunc(list, func(item *doc.Node) bool { return !item.Is(doc.String) }) {
+		folded.members = make(map[string]bool, len(list))
+		for _, item := range list {
+			folded.members[lowerText(item)] = true
+		}
+	}
 	for i, part := range c.parts {
 		folded.parts[i] = ev.foldCondition(part)
 	}

@@ -97,6 +97,9 @@ func (ev *evaluation) decide(c *condition) answer {
 		}
 		return first
 	}
+	if c.members != nil && wanted == c.wanted.value && len(actual) == 1 && actual[0].Is(doc.String) {
+		return truthOf(c.members[lowerText(actual[0])] != c.operator.negated)
+	}
 	return combine(false, len(actual), func(i int) answer { return c.operator.apply(actual[i], wanted) })
 }
 
