@@ -95,8 +95,8 @@ func isOrAre(sizes int) string {
 	return "are " + finding.Count(sizes, "size")
 }
 
-// sizeChoice is the set of a pool's requirements that choose among sizes by name.
-func sizeChoice(v *fit.Verdict) fit.Refusals {
+// SizeChoice is the set of a pool's requirements that choose among sizes by name.
+func SizeChoice(v *fit.Verdict) fit.Refusals {
 	return v.Of(fit.GateRequirements, labels.SKUFamily, labels.SKUSeries, labels.SKUName, labels.SKUVersion, corev1.LabelInstanceTypeStable)
 }
 
@@ -106,7 +106,7 @@ func freeElsewhere(v *fit.Verdict) string {
 		return ""
 	}
 	free := map[string]int{}
-	for _, o := range v.Offerings(v.Ignoring(sizeChoice(v))) {
+	for _, o := range v.Offerings(v.Ignoring(SizeChoice(v))) {
 		if entry, known := v.World.Quota[o.Size.Family]; known && !o.Spot {
 			free[fmt.Sprintf("%s has %d free", o.Size.QuotaFamily, entry.Free())] = entry.Free()
 		}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/nodefit/nodefit/internal/check"
 	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fix"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/plan"
 	"github.com/nodefit/nodefit/internal/report"
 )
 
@@ -31,6 +33,10 @@ func (o *output) addFlags(cmd *cobra.Command, more ...string) {
 // addGateFlags is for the commands that a CI job fails on.
 func (o *output) addGateFlags(cmd *cobra.Command, more ...string) {
 	o.addFlags(cmd, append([]string{"sarif", "github"}, more...)...)
+	o.addConfigFlag(cmd)
+}
+
+func (o *output) addConfigFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.config, "config", "", "file that silences rules (default: the nearest "+configName+")")
 }
 
@@ -54,7 +60,7 @@ func write[T summarized](cmd *cobra.Command, o *output, result T, text func(*rep
 
 func ruleDescriptions() map[string]string {
 	descriptions := map[string]string{}
-	for _, rule := range check.Rules {
+	for _, rule := range slices.Concat(check.Rules, plan.Rules, fix.Rules) {
 		descriptions[rule.Name] = rule.Description
 	}
 	return descriptions

@@ -111,7 +111,10 @@ func (s *Survey) judge(p *Pool) {
 	if most, limited := p.Value.Spec.Limits[ResourceNodes]; limited {
 		wanted = min(wanted, most.Value())
 	}
-	p.Unpaid = int(min(max(wanted-*cmp.Or(p.Value.Status.Nodes, new(int64)), 0), Unlimited))
+	running, _ := s.Set.Select(func(o manifest.Object) bool {
+		return o.Kind() == "Node" && o.Node.Get("metadata", "labels", karpv1.NodePoolLabelKey).Str() == p.Name()
+	})
+	p.Unpaid = int(min(max(wanted-max(*cmp.Or(p.Value.Status.Nodes, new(int64)), int64(len(running))), 0), Unlimited))
 	for _, o := range slices.SortedStableFunc(slices.Values(p.Verdict.Offerings(p.Verdict.Usable)), Preference) {
 		for p.Unpaid > 0 && len(p.Static) < maxClusterNodes {
 			if p.StoppedBy = s.World.Take(o, class); p.StoppedBy != "" {

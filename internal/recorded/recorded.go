@@ -211,3 +211,20 @@ func Seed(tb testing.TB, checks int) {
 		}
 	}
 }
+
+// Deployment writes a Deployment whose pods request so much.
+func Deployment(name string, replicas, milliCPU, memoryMiB int) input.File {
+	return Text(name+".yaml", `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": %[1]q}, "spec": {"replicas": %d,
+		"selector": {"matchLabels": {"app": %[1]q}}, "template": {"metadata": {"labels": {"app": %[1]q}},
+		"spec": {"containers": [{"name": "c", "image": "i", "resources": {"requests": {"cpu": "%[3]dm", "memory": "%dMi"}}}]}}}}`, name, replicas, milliCPU, memoryMiB)
+}
+
+// MixedPods writes 20 Deployments with so many pods between them, from 100m to 4 CPUs and from 1 to 8 GiB per CPU.
+func MixedPods(pods int) []input.File {
+	var files []input.File
+	for i := range 20 {
+		milliCPU := []int{100, 250, 500, 1000, 4000}[i%5]
+		files = append(files, Deployment("w"+strconv.Itoa(i), pods/20, milliCPU, milliCPU*1024/1000<<(i/5)))
+	}
+	return files
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/plan"
+	"github.com/nodefit/nodefit/internal/report"
+)
+
+func addScaleFlag(cmd *cobra.Command, texts *[]string) {
+	cmd.Flags().StringArrayVar(texts, "scale", nil, "what-if number of pods, as [NAMESPACE/]KIND/NAME=PODS; may be repeated")
+}
+
+func parseScales(texts []string) ([]plan.Scale, error) {
+	var scales []plan.Scale
+	for _, text := range texts {
+		scale, err := plan.ParseScale(text)
+		if err != nil {
+			return nil, err
+		}
+		scales = append(scales, scale)
+	}
+	return scales, nil
+}
+
+func newPlan() *cobra.Command {
+	var o struct {
+		inputs
+		output
+		scales, against []string
+		compare         choice
+	}
+	cmd := &cobra.Command{
+		Use:   "plan PATH...",
+		Short: "Which nodes would these workloads get, at what cost, and what stays Pending?",
+		Long: `Runs Karpenter's own scheduler on the workloads, and plays its launches against Azure's gates and
+quota until nothing changes. With Nodes among the inputs it also shows one pass of consolidation.
+Exit status 1 means that pods stay Pending.`,
+		Example: `  nodefit plan pools/ workloads/ snapshot/
+  nodefit plan pools/ workloads/ snapshot/ --scale deploy/web=200 --compare autoscaler
+  nodefit plan new-pools/ nodes.yaml snapshot/ --against old-pools/`,
+		Args: o.needSome,
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			options := plan.Options{CompareAutoscaler: o.compare.value == "autoscaler"}
+			if options.Scales, err = parseScales(o.scales); err != nil {
+				return err
+			}
+			if len(o.against) > 0 {
+				if options.Against, err = input.Load(o.against, cmd.InOrStdin()); err != nil {
+					return err
+				}
+			}
+			set, err := o.load(cmd, paths)
+			if err != nil {
+				return err
+			}
+			options.Options = o.options()
+			result, err := plan.Run(cmd.Context(), set, options)
+			if err != nil {
+				return err
+			}
+			if err := o.mute(set, &result.Summary); err != nil {
+				return err
+			}
+			return cmp.Or(write(cmd, &o.output, result, (*report.Page).Plan), answer(len(result.Pending) == 0 && !result.Fails(finding.Error)))
+		},
+	}
+	o.inputs.addFlags(cmd)
+	o.addGateFlags(cmd)
+	addScaleFlag(cmd, &o.scales)
+	o.compare.add(cmd, "compare", "", "also model the workloads on the cluster's agent pools", "none", "autoscaler")
+	cmd.Flags().StringArrayVar(&o.against, "against", nil, "NodePools and node classes as they were: show which nodes the change replaces")
+	return cmd
+}

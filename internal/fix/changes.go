@@ -1,0 +1,160 @@
+package fix
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	udiff "github.com/aymanbagabas/go-udiff"
+
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/manifest"
+)
+
+// Change is what the chosen remedies do to one file, or to one object that no file holds as it is.
+type Change struct {
+	File string `json:"file"`
+	Diff string `json:"diff"`
+	// NotWritable says why the change has to be made by hand.
+	NotWritable string `json:"notWritable,omitempty"`
+	Written     bool   `json:"written"`
+
+	before, after []byte
+}
+
+func changesOf(edits []edit) ([]Change, error) {
+	byFile := map[string][]edit{}
+	for _, e := range edits {
+		key := e.object.File
+		if e.object.Rendered {
+			key += " " + e.object.Key()
+		}
+		byFile[key] = append(byFile[key], e)
+	}
+	changes := []Change{}
+	for _, key := range slices.Sorted(maps.Keys(byFile)) {
+		edits, first := byFile[key], byFile[key][0].object
+		change, err := Change{File: first.File}, errors.New("it is rendered or live, so make the change where it comes from")
+		if !first.Rendered {
+			err = change.editFile(edits)
+		}
+		if err != nil {
+			change.NotWritable = err.Error()
+			if err := change.describe(edits); err != nil {
+				return nil, err
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+// describe gives a diff of the objects themselves.
+func (c *Change) describe(edits []edit) error {
+	before, after := edited(edits)
+	for i := range before {
+		old, err := doc.YAML(before[i].Node)
+		updated, other := doc.YAML(after[i].Node)
+		if err = cmp.Or(err, other); err != nil {
+			return err
+		}
+		c.Diff += udiff.Unified(before[i].Title(), after[i].Title(), string(old), string(updated))
+	}
+	return nil
+}
+
+// editFile makes the edits in the file's text, and proves that the result reads as the old file with just those changes.
+func (c *Change) editFile(edits []edit) (err error) {
+	if c.before, err = os.ReadFile(c.File); err != nil {
+		return err
+	}
+	text, encoding, err := input.Decode(c.before)
+	if err != nil {
+		return err
+	}
+	s := source{text: string(text), json: json.Valid(text)}
+	for _, e := range edits {
+		if err := s.apply(e); err != nil {
+			return err
+		}
+	}
+	if c.after, err = encoding.NewEncoder().Bytes([]byte(s.text)); err != nil {
+		return fmt.Errorf("its encoding cannot hold the change: %w", err)
+	}
+	_, expected := edited(edits)
+	old, err := objectsIn(c.before)
+	updated, other := objectsIn(c.after)
+	if err != nil || other != nil || !slices.EqualFunc(old, updated, func(was, is manifest.Object) bool {
+		if i := slices.IndexFunc(expected, func(o manifest.Object) bool { return o.Key() == was.Key() }); i >= 0 {
+			was = expected[i]
+		}
+		return doc.Equal(was.Node, is.Node)
+	}) {
+		return errLayout
+	}
+	name := filepath.ToSlash(c.File)
+	c.Diff = udiff.Unified(name, name, string(text), s.text)
+	return nil
+}
+
+func objectsIn(data []byte) ([]manifest.Object, error) {
+	set, err := input.Read(input.File{Data: data})
+	if err != nil {
+		return nil, err
+	}
+	return set.Select(func(manifest.Object) bool { return true })
+}
+
+// Write edits the files in place. It writes all or, as far as the file system allows, none.
+func (r *Result) Write() error {
+	type staged struct{ temporary, target string }
+	var files []staged
+	defer func() {
+		for _, f := range files {
+			_ = os.Remove(f.temporary) // gone already if all went well
+		}
+	}()
+	for _, c := range r.Changes {
+		if c.NotWritable != "" {
+			return fmt.Errorf("%s: nothing is written, because %s", c.File, c.NotWritable)
+		}
+		target, err := filepath.EvalSymlinks(c.File)
+		if err != nil {
+			return err
+		}
+		temporary, err := c.stage(target)
+		if files = append(files, staged{temporary, target}); err != nil {
+			return fmt.Errorf("%s: nothing is written: %w", c.File, err)
+		}
+	}
+	for i, f := range files {
+		if err := os.Rename(f.temporary, f.target); err != nil {
+			return err
+		}
+		r.Changes[i].Written = true
+	}
+	return nil
+}
+
+func (c *Change) stage(target string) (string, error) {
+	info, err := os.Stat(target)
+	if err != nil {
+		return "", err
+	}
+	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, c.before) {
+		return "", cmp.Or(err, errors.New("it has changed since it was read"))
+	}
+	file, err := os.CreateTemp(filepath.Dir(target), ".nodefit-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(c.after)
+	return file.Name(), errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close())
+}
