@@ -33,3 +33,4 @@ bench:
 
 fuzz:
 	$(GO) test ./internal/policy -run '^$$' -fuzz . -fuzztime 30s
+	$(GO) test ./internal/explain -run '^$$' -fuzz . -fuzztime 30s

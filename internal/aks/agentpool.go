@@ -1,6 +1,12 @@
 package aks
 
-import "github.com/nodefit/nodefit/internal/doc"
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/internal/doc"
+)
 
 // AgentPool is a node pool that AKS manages. Numbers that Azure has yet to default are 0.
 type AgentPool struct {
@@ -56,4 +62,11 @@ func (p AgentPool) MostNodes() int {
 		return max(p.MaxCount, p.Count)
 	}
 	return p.Count
+}
+
+// ParseTaint reads a taint as AKS writes it: key=value:Effect.
+func ParseTaint(text string) corev1.Taint {
+	pair, effect, _ := strings.Cut(text, ":")
+	key, value, _ := strings.Cut(pair, "=")
+	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/quota"
 )
 
@@ -19,9 +20,7 @@ var incompleteInput = &Rule{
 			f.add(finding.Warning, place, "This reply has a next page that is not among the inputs.", "Fetch every page, or export it with az, which does.")
 		}
 		if snapshot := s.Set.Snapshot; snapshot != nil {
-			for _, missing := range snapshot.Missing {
-				f.add(finding.Warning, snapshot.Place, fmt.Sprintf("Not checked, because it could not be fetched: %s. %s", missing.Part, finding.Sentence(missing.Reason)), missing.Remedy)
-			}
+			f.list = append(f.list, Missing(snapshot).Findings...)
 		}
 		if len(s.World.Quota) == 0 {
 			return
@@ -51,4 +50,15 @@ var incompleteInput = &Rule{
 				"Give all the output of: "+finding.Command("az", "vm", "list-usage", "-l", s.World.Region))
 		}
 	},
+}
+
+// Missing reports the parts that a snapshot lacks.
+func Missing(snapshot *input.Snapshot) finding.Summary {
+	f := found{rule: "incomplete-input"}
+	var parts []string
+	for _, missing := range snapshot.Missing {
+		parts = append(parts, missing.Part)
+		f.add(finding.Warning, snapshot.Place, fmt.Sprintf("Not checked, because it could not be fetched: %s. %s", missing.Part, finding.Sentence(missing.Reason)), missing.Remedy)
+	}
+	return finding.Summarize(f.list, parts)
 }

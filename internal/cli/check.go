@@ -26,6 +26,7 @@ the cluster, subnets, policy and prices, or a snapshot that holds them all. A ga
 refuses nothing, and is reported as not checked.`,
 		Example: `  nodefit check pool.yaml
   nodefit check pools/ snapshot/ --fail-on warning
+  nodefit check --kube -g platform -n demo
   helm template ./chart | nodefit check - snapshot/ -o sarif`,
 		Args: o.needSome,
 		RunE: func(cmd *cobra.Command, paths []string) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fix"
+	"github.com/nodefit/nodefit/internal/kube"
 	"github.com/nodefit/nodefit/internal/report"
 )
 
@@ -54,6 +55,7 @@ diff of the least invasive edits that clear the errors. Exit status 1 means that
 			return cmp.Or(write(cmd, &o.output, result, (*report.Page).Fix), err, answer(!result.Fails(finding.Error)))
 		},
 	}
+	o.reads = kube.Workloads
 	o.inputs.addFlags(cmd)
 	o.output.addFlags(cmd)
 	o.addConfigFlag(cmd)

@@ -3,12 +3,14 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/kube"
 )
 
 // inputs are the flags that say where a command's inputs come from and how the gates are asked.
@@ -16,16 +18,22 @@ type inputs struct {
 	region    string
 	provider  choice
 	assignAll bool
+	azure
+	cluster
+	// reads lists what --kube reads beside NodePools and node classes.
+	reads  []kube.Resource
+	oracle fit.Oracle
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command) {
+	in.addLiveFlags(cmd)
 	in.provider.add(cmd, "provider", "", "provider to predict", fit.NAP.Name, fit.Nodefit.Name)
 	cmd.Flags().StringVar(&in.region, "region", "", "Azure region (default: the cluster's, else the size listing's)")
 	cmd.Flags().BoolVar(&in.assignAll, "assign-all", false, "try each policy definition that has no assignment as a deny, with its defaults")
 }
 
 func (in *inputs) options() fit.Options {
-	o := fit.Options{Region: in.region, AssignAll: in.assignAll, Now: time.Now()}
+	o := fit.Options{Region: in.region, AssignAll: in.assignAll, Now: time.Now(), Oracle: in.oracle}
 	for _, provider := range fit.Providers {
 		if provider.Name == in.provider.value {
 			o.Provider = provider
@@ -34,14 +42,45 @@ func (in *inputs) options() fit.Options {
 	return o
 }
 
+func (in *inputs) addLiveFlags(cmd *cobra.Command) {
+	in.azure.addClusterFlags(cmd)
+	in.cluster.addFlags(cmd)
+	cmd.Flags().BoolVar(&in.kube, "kube", false, "read from the cluster what files would give; a file overrides the live object of its name")
+}
+
 func (in *inputs) load(cmd *cobra.Command, paths []string) (*input.Set, error) {
-	return input.Load(paths, cmd.InOrStdin())
+	files, err := input.Files(paths, cmd.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	return in.withLive(cmd, files)
+}
+
+// withLive adds to some files what the flags ask to be read from the cluster and from Azure.
+func (in *inputs) withLive(cmd *cobra.Command, files []input.File) (*input.Set, error) {
+	live, err := in.cluster.read(cmd.Context(), slices.Concat(kube.Pools, in.reads))
+	if err != nil {
+		return nil, err
+	}
+	files = append(files, live...)
+	set, err := input.Read(files...)
+	if err != nil || !in.azure.named() {
+		return set, err
+	}
+	client, fetched, err := in.snapshot(cmd, set)
+	if err != nil {
+		return nil, err
+	}
+	if set, err = input.Read(append(files, fetched.Files()...)...); err == nil {
+		in.oracle = client.Restrictions(cmd.Context(), set.Cluster.NodeGroupID())
+	}
+	return set, err
 }
 
 // needSome refuses a command line that names no input at all.
 func (in *inputs) needSome(cmd *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
-		return fmt.Errorf("give files, folders or - for standard input; see %s --help", cmd.CommandPath())
+	if len(paths) == 0 && !in.cluster.wanted() && !in.azure.named() {
+		return fmt.Errorf("give files, folders, - for standard input, or --kube; see %s --help", cmd.CommandPath())
 	}
 	return nil
 }

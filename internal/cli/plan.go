@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/kube"
 	"github.com/nodefit/nodefit/internal/plan"
 	"github.com/nodefit/nodefit/internal/report"
 )
@@ -69,6 +70,7 @@ Exit status 1 means that pods stay Pending.`,
 			return cmp.Or(write(cmd, &o.output, result, (*report.Page).Plan), answer(len(result.Pending) == 0 && !result.Fails(finding.Error)))
 		},
 	}
+	o.reads = kube.Workloads
 	o.inputs.addFlags(cmd)
 	o.addGateFlags(cmd)
 	addScaleFlag(cmd, &o.scales)

@@ -306,3 +306,20 @@ func (n *Node) Find(test func(*Node) bool) *Node {
 	}
 	return nil
 }
+
+// WithoutNulls returns a copy without the members that are null or unknown.
+func (n *Node) WithoutNulls() *Node {
+	if !n.Is(Object) && !n.Is(Array) {
+		return n
+	}
+	out := &Node{Kind: n.Kind, Line: n.Line}
+	for _, item := range n.Items {
+		out.Items = append(out.Items, item.WithoutNulls())
+	}
+	for _, f := range n.Fields {
+		if f.Value.Present() && f.Value.Known() {
+			out.Fields = append(out.Fields, Field{f.Key, f.Value.WithoutNulls()})
+		}
+	}
+	return out
+}

@@ -14,13 +14,11 @@ import (
 	"github.com/nodefit/nodefit/internal/aks"
 )
 
-// Taints reads an agent pool's taints, which are written key=value:Effect.
+// Taints gives the taints of an agent pool's nodes.
 func Taints(pool aks.AgentPool) []corev1.Taint {
 	var taints []corev1.Taint
 	for _, text := range pool.Taints {
-		pair, effect, _ := strings.Cut(text, ":")
-		key, value, _ := strings.Cut(pair, "=")
-		taints = append(taints, corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)})
+		taints = append(taints, aks.ParseTaint(text))
 	}
 	spot := corev1.Taint{Key: labels.ScaleSetPriority, Value: "spot", Effect: corev1.TaintEffectNoSchedule}
 	if pool.Spot && !slices.Contains(taints, spot) { // AKS adds it

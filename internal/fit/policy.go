@@ -76,7 +76,7 @@ func newLaunches(w *World, oracle Oracle) *launches {
 		answered: map[policy.Key]*poolLaunches{}, built: map[[2]policy.Key]*doc.Node{},
 		oracle: oracle, asked: map[*policy.Result]bool{}}
 	for _, r := range Requests {
-		l.batches = append(l.batches, w.Policy.Batch(policy.Target{Type: r.Type, Location: w.Region, Indexed: true}, facets))
+		l.batches = append(l.batches, w.Policy.Batch(policy.Target{Type: r.Type, Location: w.Region, Indexed: true, Exhaustive: oracle != nil}, facets))
 	}
 	return l
 }
@@ -151,7 +151,7 @@ func (v *Verdict) evaluateLaunches() *poolLaunches {
 	for i, r := range Requests {
 		reads, poolReads = reads|l.batches[i].Reads()&r.has, poolReads|l.batches[i].Reads()
 	}
-	if p := l.answered[poolKey&poolReads]; p != nil {
+	if p := l.answered[poolKey&poolReads]; p != nil && l.oracle == nil {
 		return p
 	}
 	p := &poolLaunches{byOffering: make([]*answer, w.offerings)}
@@ -162,11 +162,11 @@ func (v *Verdict) evaluateLaunches() *poolLaunches {
 		base := sizeKey(s, v.OSDisk(s))
 		var last *answer
 		for _, o := range s.Offerings {
-			if last == nil || reads&(zoneBits|spotBit) != 0 {
+			if last == nil || reads&(zoneBits|spotBit) != 0 || l.oracle != nil {
 				key := (base | policy.Key(o.slot)<<16) & reads
 				if last = byKey[key]; last == nil {
 					hits = l.evaluate(v, o, base|policy.Key(o.slot)<<16|poolKey, hits[:0])
-					if last = p.intern(hits); reads&sizeBits == 0 {
+					if last = p.intern(hits); reads&sizeBits == 0 && l.oracle == nil {
 						byKey[key] = last
 					}
 				}
@@ -192,7 +192,7 @@ func (l *launches) evaluate(v *Verdict, o *Offering, key policy.Key, hits []hit)
 			return l.built[shape]
 		}
 		l.batches[i].Evaluate(key&(request.has|classBits|tagBits|poolBits), build, func(r *policy.Result) {
-			if r.Outcome == policy.Unknown && l.oracle != nil && !l.asked[r] {
+			if r.Outcome == policy.Unknown && l.oracle != nil && !l.asked[r] && v.MayPick(o) {
 				l.asked[r] = true
 				if outcome, reason := l.oracle(build(), r); outcome != policy.Unknown {
 					r.Outcome, r.Reason = outcome, reason

@@ -81,28 +81,29 @@ func Judge(w *World, pool *karpv1.NodePool, class *v1beta1.AKSNodeClass) *Verdic
 	for _, gate := range gates {
 		for _, c := range gate.constraints(v) {
 			c.Gate, c.Foreseen = gate.name, c.Foreseen || w.Provider.Foresees
-			v.Constraints = append(v.Constraints, c)
-		}
-	}
-	for i := range v.Constraints {
-		c, bit := &v.Constraints[i], Refusals(1)<<i
-		if c.Foreseen {
-			v.foreseen |= bit
-		}
-		for _, s := range w.Sizes {
-			if c.size != nil && !c.size(s) {
-				continue
-			}
-			for _, o := range s.Offerings {
-				if c.offering == nil || c.offering(o) {
-					v.refusals[o.index] |= bit
-				}
-			}
+			v.apply(c)
 		}
 	}
 	v.findMatches()
 	v.Shapes = v.usableShapes()
 	return v
+}
+
+func (v *Verdict) apply(c Constraint) {
+	bit := Refusals(1) << len(v.Constraints)
+	if v.Constraints = append(v.Constraints, c); c.Foreseen {
+		v.foreseen |= bit
+	}
+	for _, s := range v.World.Sizes {
+		if c.size != nil && !c.size(s) {
+			continue
+		}
+		for _, o := range s.Offerings {
+			if c.offering == nil || c.offering(o) {
+				v.refusals[o.index] |= bit
+			}
+		}
+	}
 }
 
 // Refusals is the set of constraints that refuse an offering.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodefit/nodefit/api/crds"
 	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/manifest"
 )
@@ -104,4 +105,15 @@ func (s *Set) NodeClass(name string) *NodeClass {
 		return s.NodeClasses[i]
 	}
 	return nil
+}
+
+// NamedSubnets lists the subnets that node classes name.
+func (s *Set) NamedSubnets() []aks.ID {
+	var ids []aks.ID
+	for _, class := range s.NodeClasses {
+		if class.Valid() && class.Value.Spec.VNETSubnetID != "" {
+			ids = append(ids, aks.ID(class.Value.Spec.VNETSubnetID))
+		}
+	}
+	return ids
 }

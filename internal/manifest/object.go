@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -51,7 +52,7 @@ func (o Object) Title() string { return o.Kind() + "/" + o.Name() }
 
 // Key is equal for two objects that a cluster would take for one.
 func (o Object) Key() string {
-	return o.Group() + "/" + o.Kind() + "/" + strings.TrimSuffix(o.Namespace(), "default") + "/" + o.Name()
+	return o.Group() + "/" + o.Kind() + "/" + cmp.Or(o.Namespace(), "default") + "/" + o.Name()
 }
 
 // At is the place of a field, such as "spec.limits.cpu", or of the nearest one above it that is written.

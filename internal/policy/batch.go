@@ -71,6 +71,7 @@ func (e *Engine) Batch(t Target, facets []Facet) *Batch {
 	for _, b := range judging {
 		var r reading
 		r.condition(b.when, fields)
+		r.all = r.all || t.Exhaustive && (b.when == nil || r.unresolved)
 		reads, changed := bits(r), r.overlaps(written)
 		if changed {
 			reads |= changeBits
@@ -128,8 +129,8 @@ func (b *Batch) Evaluate(key Key, build func() *doc.Node, visit func(*Result)) {
 
 // reading is a set of fields. Where a field's name is worked out from the resource, it is all of them.
 type reading struct {
-	fields []*field
-	all    bool
+	fields          []*field
+	all, unresolved bool
 }
 
 func (r *reading) overlaps(other reading) bool {
@@ -142,7 +143,9 @@ func (r *reading) overlaps(other reading) bool {
 func (r *reading) name(e *expression, fields *fieldNames) {
 	if !e.isConstant() {
 		r.all = true
-	} else if f := fields.resolve(e.value.Str()); !f.foreign && f.unresolved == "" {
+	} else if f := fields.resolve(e.value.Str()); f.unresolved != "" {
+		r.unresolved = true
+	} else if !f.foreign {
 		r.fields = append(r.fields, f)
 	}
 }

@@ -18,6 +18,9 @@ type Target struct {
 	Indexed bool
 	// APIVersion is empty where it is unknown.
 	APIVersion string
+	// Exhaustive makes a batch keep a result for each request where it cannot tell what a rule reads, so that each
+	// can be settled by asking Azure.
+	Exhaustive bool
 }
 
 // Effects that bear on a request.

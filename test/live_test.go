@@ -1,0 +1,248 @@
+package test
+
+import (
+	"bytes"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"pgregory.net/rapid"
+
+	"github.com/nodefit/nodefit/api/crds"
+	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/explain"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/recorded"
+	"github.com/nodefit/nodefit/internal/sandbox"
+	"github.com/nodefit/nodefit/internal/vmsize"
+	"github.com/nodefit/nodefit/test/cluster"
+)
+
+// azure is a sandbox that a test talks to.
+type azure struct {
+	*sandbox.Server
+	endpoint string
+	time     aks.TimeScale
+}
+
+func newAzure(tb testing.TB, options sandbox.Options, seed ...input.File) *azure {
+	a := &azure{Server: sandbox.New(recorded.Must(input.Read(seed...))(tb), options), time: options.Time}
+	endpoint, stop, err := a.Listen(0)
+	a.endpoint = recorded.Must(endpoint, err)(tb)
+	tb.Cleanup(stop)
+	return a
+}
+
+func (a *azure) env() []string {
+	return []string{"NODEFIT_ARM_ENDPOINT=" + a.endpoint, "AZURE_SUBSCRIPTION_ID=" + a.Subscription, fmt.Sprintf("NODEFIT_TIME_SCALE=%v", a.time)}
+}
+
+func (a *azure) client(tb testing.TB) *arm.Client {
+	return recorded.Must(arm.New(tb.Context(), arm.Config{Endpoint: a.endpoint, Subscription: a.Subscription, TimeScale: a.time}))(tb)
+}
+
+func (a *azure) demo() aks.ID { return aks.ClusterID(a.Subscription, "platform", "demo") }
+
+// nodefit runs the binary and gives its JSON, which must come with one of the exit statuses that are answers.
+func nodefit(tb testing.TB, env []string, args ...string) *doc.Node {
+	tb.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.Command("nodefit", append(args, "-o", "json")...)
+	cmd.Env, cmd.Stderr = env, &stderr
+	out, _ := cmd.Output()
+	if status := cmd.ProcessState.ExitCode(); status != 0 && status != 1 {
+		tb.Fatalf("nodefit %s: exit status %d\n%s", args, status, &stderr)
+	}
+	return recorded.Must(doc.FromJSON(out))(tb)
+}
+
+func example(parts ...string) string {
+	return filepath.Join(append([]string{recorded.Root(), "examples"}, parts...)...)
+}
+
+// needTool skips a test whose program is missing, unless CI has said that it must be there.
+func needTool(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil && os.Getenv("NODEFIT_REQUIRE_TOOLS") != "" {
+		tb.Fatal(err)
+	} else if err != nil {
+		tb.Skip(err)
+	}
+}
+
+func startCluster(tb testing.TB, definitions ...*apiextv1.CustomResourceDefinition) *cluster.Cluster {
+	c := recorded.Must(cluster.Start(tb.TempDir(), definitions...))(tb)
+	tb.Cleanup(func() {
+		if log, err := os.ReadFile(filepath.Join(c.Folder, "nodefit.log")); tb.Failed() && err == nil {
+			tb.Logf("the controller's log ends:\n%s", log[max(len(log)-5000, 0):])
+		}
+		_ = c.Stop() // the processes are killed either way
+	})
+	return c
+}
+
+func TestGatesAgreeWithTheSandbox(t *testing.T) {
+	recorded.Seed(t, 12)
+	quotas := map[string][2]int{"cores": {4, 40}, "lowPriorityCores": {0, 8}, "standardDSv3Family": {0, 16}, "standardEDv5Family": {0, 100}, "standardDDSv4Family": {0, 100}}
+	policies := recorded.Example(t, "invisible-policy")[2:]
+	rapid.Check(t, func(rt *rapid.T) {
+		files := []input.File{recorded.Example(t, "invisible-policy")[1], recorded.Usage(quotas), recorded.Pool("a", recorded.Require("sku-series", "In", "Ds_v3", "Ed_v5", "Dds_v4", "Bms", "Dds_v6"), "",
+			fmt.Sprintf("osDiskSizeGB: %d, %s", rapid.SampledFrom([]int{30, 105, 128, 160, 200}).Draw(rt, "disk"), rapid.SampledFrom([]string{"", "security: {trustedLaunch: {vtpm: true}}"}).Draw(rt, "security")))}
+		if rapid.Bool().Draw(rt, "policy") {
+			files = append(files, policies...)
+		}
+		v := recorded.Must(fit.NewSurvey(recorded.Must(input.Read(files...))(t), fit.Options{Provider: rapid.SampledFrom(fit.Providers).Draw(rt, "provider")}))(t).Pools[0].Verdict
+		for _, o := range rapid.SliceOfN(rapid.SampledFrom(v.Offerings(v.MayPick)), 12, 12).Draw(rt, "offerings") {
+			client := newAzure(t, sandbox.Options{Time: 1e5}, files...).client(t)
+			link := arm.Path((v.World.Cluster.NodeGroupID()+"/providers/Microsoft.Compute").Child("virtualMachines", "vm"), "2024-07-01")
+			reply, err := client.Call(t.Context(), http.MethodPut, link, v.Node(o).VM().WithoutNulls())
+			for err == nil && recorded.Must(client.Get(t.Context(), reply.Operation))(t).Get("status").Str() == "InProgress" {
+				runtime.Gosched()
+			}
+			if err == nil {
+				if failure := recorded.Must(client.Outcome(t.Context(), reply.Operation))(t); failure != nil {
+					err = failure
+				}
+			}
+			if (err == nil) != v.Usable(o) || err != nil && v.Refusals(o)&v.Of(fit.Gate(explain.Of(arm.FullText(err)).Kind)) == 0 {
+				rt.Fatalf("%s %s: the gates say %+v, the sandbox %v", o.Size.Name, o.CapacityType(), v.First(o), err)
+			}
+		}
+	})
+}
+
+func TestTokensStayWithTheEndpoint(t *testing.T) {
+	var reached atomic.Bool
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	defer other.Close()
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/moved" {
+			http.Redirect(w, r, other.URL, http.StatusTemporaryRedirect)
+		}
+		_, _ = fmt.Fprintf(w, `{"value": [], "nextLink": %q}`, map[string]string{"/away": other.URL, "/loop": "/loop"}[r.URL.Path])
+	}))
+	defer endpoint.Close()
+	client := recorded.Must(arm.New(t.Context(), arm.Config{Endpoint: endpoint.URL, Subscription: sandbox.DefaultSubscription}))(t)
+	for _, link := range []string{"/away", "/moved", "/loop", other.URL, strings.TrimPrefix(other.URL, "http:")} {
+		if _, err := client.List(t.Context(), link); err == nil || reached.Load() {
+			t.Errorf("%s: %v; the other host was reached: %t", link, err, reached.Load())
+		}
+	}
+}
+
+func TestBucketsKeepUnderTheThrottle(t *testing.T) {
+	a := newAzure(t, sandbox.Options{Time: 100}, recorded.Example(t, "quota-wall")...)
+	list := func(client *arm.Client, times int) {
+		for range times {
+			recorded.Must(client.List(t.Context(), arm.Path(a.demo()+"/agentPools", arm.AKSVersion)))(t)
+		}
+	}
+	if list(a.client(t), 120); a.Stats().Refusals["Throttled"] > 0 {
+		t.Errorf("one client is throttled: %v", a.Stats())
+	}
+	// Clients that know nothing of each other drain the bucket, and get through by waiting as they are told.
+	for tries := 0; a.Stats().Refusals["Throttled"] == 0; tries++ {
+		if list(a.client(t), 40); tries == 100 {
+			t.Fatal("the sandbox never throttles")
+		}
+	}
+}
+
+func TestUnknownPolicyIsPutToAzure(t *testing.T) {
+	for forbidden, want := range map[string]string{"policyDefinitions": "policy-denies-launch", "Policy,policyDefinitions": "policy-unknown"} {
+		forbid := strings.Split(strings.Replace(forbidden, "Policy,", "checkPolicyRestrictions,", 1), ",")
+		a := newAzure(t, sandbox.Options{Time: 1000, Forbid: forbid}, recorded.Example(t, "invisible-policy")...)
+		pool := filepath.Join(t.TempDir(), "pool.yaml")
+		recorded.Must(0, os.WriteFile(pool, recorded.Pool("a", recorded.Require("sku-series", "In", "Ds_v3"), "", "").Data, 0o600))(t)
+		result := nodefit(t, a.env(), "check", pool, "-g", "platform", "-n", "demo")
+		traps := map[string]string{"policy-denies-launch": `["Standard_D2s_v3","Standard_D4s_v3"]`, "policy-unknown": "[]"}[want]
+		if !strings.Contains(result.Get("findings").String(), want) || result.At("nodePools[0].trapSizes").String() != traps {
+			t.Errorf("%s: %s", forbidden, result.Get("findings"))
+		}
+	}
+}
+
+func TestKube(t *testing.T) {
+	c := startCluster(t, crds.NodePool(), crds.AKSNodeClass(), crds.Karpenter("NodeClaim"))
+	recorded.Must(0, c.Apply(t.Context(), recorded.Example(t, "quota-wall")[1].Data))(t)
+	recorded.Must(0, c.Apply(t.Context(), recorded.Example(t, "workloads")[0].Data))(t)
+	recorded.Must(0, c.Apply(t.Context(), []byte(`{"apiVersion": "v1", "kind": "Event", "metadata": {"name": "e"}, "involvedObject": {"namespace": "default"},
+		"message": "NodePool requirements filtered out all compatible available instance types"}`)))(t)
+	live := []string{"--kube", "--kubeconfig", c.Kubeconfig, example("quota-wall", "usage.json")}
+	if f := nodefit(t, nil, append([]string{"check"}, live...)...).At("findings[0]"); f.Get("rule").Str() != "no-usable-size" || f.Get("file").Str() != "<cluster>" {
+		t.Error(f)
+	}
+	if cause := nodefit(t, nil, append([]string{"explain"}, live...)...).At("causes[0]"); cause.Get("kind").Str() != "requirements" || cause.At("findings[0].rule").Str() != "no-usable-size" {
+		t.Error(cause)
+	}
+	override := filepath.Join(t.TempDir(), "pool.yaml")
+	recorded.Must(0, os.WriteFile(override, bytes.Replace(recorded.Example(t, "quota-wall")[1].Data, []byte("Ds_v3"), []byte("Dds_v4"), 1), 0o600))(t)
+	if r := nodefit(t, nil, append([]string{"plan", override}, live...)...); r.At("nodes[0].pods").Int() != 3 || r.At("nodes[0].size").Str() != "Standard_D2ds_v4" {
+		t.Error(r)
+	}
+}
+
+// az insists on TLS and a login, so the sandbox gets a certificate and a token endpoint, both on loopback.
+func TestAzureCLI(t *testing.T) {
+	_, err := exec.LookPath("az")
+	needTool(t, err)
+	a, folder := newAzure(t, sandbox.Options{PageSize: 200}, recorded.Example(t, "quota-wall")...), t.TempDir()
+	secure := httptest.NewTLSServer(a)
+	defer secure.Close()
+	tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"access_token": "placeholder", "token_type": "Bearer", "expires_on": "%d", "resource": "sandbox"}`, time.Now().Add(time.Hour).Unix())
+	}))
+	defer tokens.Close()
+	// Debian's az lacks the newest Compute client, so its vm commands get a cloud with an older API profile.
+	cloud := func(name, profile string) string {
+		return fmt.Sprintf("[%s]\nprofile = %s\nendpoint_resource_manager = %[3]s\nendpoint_active_directory = %[3]s\n"+
+			"endpoint_active_directory_resource_id = %[3]s\nendpoint_management = %[3]s\nsubscription = %s\n", name, profile, secure.URL, a.Subscription)
+	}
+	account := func(cloud string) string {
+		return fmt.Sprintf(`{"id": %[1]q, "name": "Sandbox", "state": "Enabled", "isDefault": true, "tenantId": %[1]q, "environmentName": %q,
+			"user": {"name": "systemAssignedIdentity", "type": "servicePrincipal", "assignedIdentityInfo": "MSI"}}`, a.Subscription, cloud)
+	}
+	for name, text := range map[string]string{
+		"ca.pem":            string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})),
+		"config":            "[core]\ncollect_telemetry = no\nsurvey_message = no\n[auto-upgrade]\nenable = no\n[extension]\nuse_dynamic_install = no\n",
+		"clouds.config":     cloud("aks", "latest") + cloud("vm", "2020-09-01-hybrid"),
+		"azureProfile.json": `{"subscriptions": [` + account("aks") + "," + account("vm") + "]}",
+		"versionCheck.json": fmt.Sprintf(`{"versions": {"azure-cli": {"local": "2", "pypi": "2"}, "core": {"local": "2", "pypi": "2"}}, "update_time": %q}`, time.Now().Format("2006-01-02 15:04:05.000000")),
+	} {
+		recorded.Must(0, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))(t)
+	}
+	// Any other host would be reached through a proxy, and the proxy is the token endpoint, which forwards nothing.
+	env := []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + folder, "AZURE_CONFIG_DIR=" + folder, "REQUESTS_CA_BUNDLE=" + filepath.Join(folder, "ca.pem"),
+		"MSI_ENDPOINT=" + tokens.URL, "IDENTITY_ENDPOINT=" + tokens.URL, "IDENTITY_HEADER=x", "HTTP_PROXY=" + tokens.URL, "HTTPS_PROXY=" + tokens.URL, "NO_PROXY=127.0.0.1"}
+	exports := t.TempDir()
+	for name, args := range map[string]string{"sizes.json": "vm list-skus --all -l eastus", "usage.txt": "vm list-usage -l eastus -o table", "usage.yaml": "vm list-usage -l eastus -o yaml",
+		"cluster.json": "aks show -g platform -n demo", "pools.json": "aks nodepool list -g platform --cluster-name demo"} {
+		var stderr bytes.Buffer
+		az := exec.Command("az", strings.Fields(args)...)
+		az.Env, az.Stderr = append(env, "AZURE_CLOUD_NAME="+az.Args[1]), &stderr
+		out, err := az.Output()
+		if err != nil {
+			t.Fatalf("az %s: %v\n%s", args, err, &stderr)
+		}
+		recorded.Must(0, os.WriteFile(filepath.Join(exports, name), out, 0o600))(t)
+	}
+	set := recorded.Must(input.Load([]string{exports}, nil))(t)
+	result := nodefit(t, nil, "check", example("quota-wall", "general.yaml"), exports)
+	if len(set.Cluster.Pools) != 2 || set.Cluster.Pools[0].Count != 2 || len(set.Sizes) != len(vmsize.Catalogue("")) ||
+		!strings.Contains(result.At("findings[0].message").Str(), "standardDSv3Family is at 20 of 20") {
+		t.Errorf("%+v\n%s", set.Cluster, result.Get("findings"))
+	}
+}
