@@ -2,6 +2,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
@@ -41,11 +43,13 @@ func (f *found) add(severity finding.Severity, place finding.Place, message, rem
 // Result is the report of check.
 type Result struct {
 	finding.Summary
-	Region    string         `json:"region"`
-	Provider  string         `json:"provider"`
-	Reference bool           `json:"referenceCatalogue"`
-	NodePools []PoolResult   `json:"nodePools"`
-	Skipped   map[string]int `json:"skipped"`
+	Region    string       `json:"region"`
+	Provider  string       `json:"provider"`
+	Reference bool         `json:"referenceCatalogue"`
+	NodePools []PoolResult `json:"nodePools"`
+	// AgentPools counts the Crossplane node pools that went through the preflight.
+	AgentPools int            `json:"agentPools"`
+	Skipped    map[string]int `json:"skipped"`
 
 	Survey *fit.Survey `json:"-"`
 }
@@ -78,7 +82,16 @@ func Run(set *input.Set, options fit.Options) (*Result, error) {
 	for _, p := range s.Pools {
 		r.NodePools = append(r.NodePools, poolResult(p))
 	}
-	r.Summary = finding.Summarize(Apply(s, Rules...), s.NotChecked())
+	findings, notChecked := Apply(s, append(slices.Clip(Rules), crossplaneSerial)...), s.NotChecked()
+	preflight, agentPools, err := declaredPools(set, options)
+	if err != nil {
+		return nil, err
+	}
+	if r.AgentPools = agentPools; agentPools > 0 && len(s.Pools) == 0 { // then the inputs are not about NodePools at all
+		findings, notChecked = SerialProviders(set), preflight.NotChecked
+	}
+	findings = append(findings, slices.DeleteFunc(preflight.Findings, func(f finding.Finding) bool { return slices.Contains(findings, f) })...)
+	r.Summary = finding.Summarize(findings, notChecked)
 	return r, nil
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/nodefit/nodefit/api/labels"
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
 // Taints gives the taints of an agent pool's nodes.
@@ -80,4 +82,29 @@ func AsNodePool(pool aks.AgentPool, w *World) (*karpv1.NodePool, *v1beta1.AKSNod
 			in(karpv1.CapacityTypeLabelKey, pick(pool.Spot, karpv1.CapacityTypeSpot, karpv1.CapacityTypeOnDemand))},
 	}
 	return nodePool, class
+}
+
+// Only is the world with a single size in it and no policy, for judging an agent pool.
+func (w *World) Only(s *Size) *World {
+	narrow := *w
+	narrow.Market = NewMarket(w.Region, []*vmsize.Size{s.Size}, vmsize.Prices{})
+	narrow.never, narrow.Policy = []string{w.never[s.index]}, nil
+	return &narrow
+}
+
+// ScaleSet is the request for the scale set of the agent pool that a verdict is on.
+func (v *Verdict) ScaleSet(pool aks.AgentPool) *doc.Node {
+	size := v.World.Sizes[0]
+	n := Node{World: v.World, Pool: pool.Name, Class: v.Class, Size: size, Zones: pool.Zones, Spot: pool.Spot, Disk: v.OSDisk(size)}
+	profile, tags := n.profile(), map[string]string{"aks-managed-poolName": pool.Name, "aks-managed-orchestrator": "Kubernetes"}
+	maps.Copy(tags, v.World.Cluster.Tags)
+	maps.Copy(tags, pool.Tags)
+	profile["networkProfile"] = doc.Of(doc.Members{"networkInterfaceConfigurations": doc.List(doc.Of(doc.Members{"properties": doc.Of(n.networking())}))})
+	profile["extensionProfile"] = maybe("the scale set's extensions")
+	return n.resource(TypeScaleSet,
+		doc.Members{"tags": doc.TextMap(tags), "zones": n.zones(), "identity": maybe("the identities"),
+			"sku": doc.Of(doc.Members{"name": doc.Text(size.Name), "tier": doc.Text("Standard"), "capacity": doc.Int(pool.Count)})},
+		doc.Members{"virtualMachineProfile": doc.Of(profile), "upgradePolicy": maybe("the upgrade policy"), "overProvision": doc.Boolean(false),
+			"singlePlacementGroup": maybe("the placement"), "platformFaultDomainCount": maybe("the placement"),
+			"orchestrationMode": maybe("the orchestration"), "doNotRunExtensionsOnOverprovisionedVMs": doc.Boolean(false)})
 }

@@ -17,6 +17,7 @@ const (
 	TypeVM        = "Microsoft.Compute/virtualMachines"
 	TypeDisk      = "Microsoft.Compute/disks"
 	TypeExtension = "Microsoft.Compute/virtualMachines/extensions"
+	TypeAgentPool = "Microsoft.ContainerService/managedClusters/agentPools"
 	TypeScaleSet  = "Microsoft.Compute/virtualMachineScaleSets"
 )
 

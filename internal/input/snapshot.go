@@ -24,6 +24,7 @@ type Snapshot struct {
 	Missing []MissingPart `json:"missing"`
 
 	Place finding.Place `json:"-"`
+	live  bool
 }
 
 // MissingPart is a part that could not be fetched.
@@ -39,7 +40,7 @@ func NewSnapshot(at time.Time) *Snapshot {
 }
 
 func (r *reader) snapshot(n *doc.Node) error {
-	s := &Snapshot{Place: finding.Place{File: r.file.Name, Line: n.LineOf("takenAt")}}
+	s := &Snapshot{Place: finding.Place{File: r.file.Name, Line: n.LineOf("takenAt")}, live: r.file.Live}
 	if version := n.Get("formatVersion").Int(); version > snapshotFormat {
 		return s.Place.Errorf("the snapshot has format version %d, and this nodefit reads up to %d; upgrade nodefit", version, snapshotFormat)
 	}
@@ -52,3 +53,6 @@ func (r *reader) snapshot(n *doc.Node) error {
 	}
 	return err
 }
+
+// Live reports whether it was read from Azure just now, and not from a folder.
+func (s *Snapshot) Live() bool { return s.live }

@@ -24,6 +24,9 @@ func (p *Page) Check(r *check.Result) {
 		p.spans(span{style.Bold(true), mark + " NodePool/" + pool.Name + " " + verdict})
 		p.funnel(r, pool)
 	}
+	if r.AgentPools > 0 {
+		p.spans(span{p.bold, "Preflight of " + finding.Count(r.AgentPools, "agent pool")})
+	}
 	p.summary(&r.Summary)
 	if len(r.Skipped) > 0 {
 		var kinds []string

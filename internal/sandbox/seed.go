@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 
 	"golang.org/x/time/rate"
@@ -65,7 +64,7 @@ func (s *Server) seed(r input.Resource, cluster *aks.Cluster) {
 	switch id := aks.ID(r.Node.Get("id").Str()); r.Kind {
 	case input.UsageEntry:
 	case input.ClusterResource:
-		body := nested(r.Node)
+		body := input.Nested(r.Node)
 		for _, profile := range body.Prop("agentPoolProfiles").Elements() {
 			s.seedPool(id, profile.Get("name").Str(), profile.With(nil, "name"))
 		}
@@ -74,14 +73,14 @@ func (s *Server) seed(r input.Resource, cluster *aks.Cluster) {
 		s.seedGroup(cluster.NodeGroupID(), group(cluster.NodeGroupID(), cluster.Region))
 	case input.AgentPool:
 		if cluster != nil {
-			s.seedPool(cluster.ID, r.Node.Get("name").Str(), nested(r.Node).Get("properties"))
+			s.seedPool(cluster.ID, r.Node.Get("name").Str(), input.Nested(r.Node).Get("properties"))
 		}
 	case input.Subnet:
-		s.resources[id.Key()] = &entry{body: nested(r.Node)}
+		s.resources[id.Key()] = &entry{body: input.Nested(r.Node)}
 	case input.ResourceGroup, input.Subscription, input.Feature:
 		s.resources[id.Key()] = &entry{body: r.Node}
 	case input.PolicyAssignment, input.PolicyExemption, input.PolicyDefinition:
-		s.listings[r.Kind] = append(s.listings[r.Kind], nested(r.Node))
+		s.listings[r.Kind] = append(s.listings[r.Kind], input.Nested(r.Node))
 	default:
 		s.listings[r.Kind] = append(s.listings[r.Kind], r.Node)
 	}
@@ -95,34 +94,4 @@ func (s *Server) seedPool(cluster aks.ID, name string, properties *doc.Node) {
 		e.hold = holdingOf(s.sizes[strings.ToLower(pool.Size)], pool.Spot, pool.Count)
 	}
 	s.store(id, e)
-}
-
-// restNames gives the REST API's spelling of the keys that az spells otherwise.
-var restNames = map[string]string{"enableRbac": "enableRBAC", "vnetSubnetId": "vnetSubnetID", "podSubnetId": "podSubnetID", "osDiskSizeGb": "osDiskSizeGB",
-	"osSku": "osSKU", "enableFips": "enableFIPS", "enableNodePublicIp": "enableNodePublicIP", "enableUltraSsd": "enableUltraSSD",
-	"diskEncryptionSetId": "diskEncryptionSetID", "typePropertiesType": "type"}
-
-// nested turns what az prints back into the REST API's form.
-func nested(n *doc.Node) *doc.Node {
-	if n.Get("properties") != nil {
-		return n
-	}
-	out := doc.Of(nil)
-	for _, f := range n.Members() {
-		switch key := cmp.Or(restNames[f.Key], f.Key); {
-		case !f.Value.Present() || f.Key == "resourceGroup":
-		case slices.Contains([]string{"id", "name", "type", "location", "identity", "sku", "kind", "systemData"}, f.Key),
-			f.Key == "tags" && n.Get("location") != nil:
-			out = out.With(f.Value, key)
-		case key == "agentPoolProfiles":
-			profiles := doc.List()
-			for _, profile := range f.Value.Items {
-				profiles.Items = append(profiles.Items, nested(profile).Get("properties").With(profile.Get("name"), "name").With(profile.Get("type"), "type"))
-			}
-			out = out.With(profiles, "properties", key)
-		default:
-			out = out.With(f.Value, "properties", key)
-		}
-	}
-	return out
 }

@@ -1,0 +1,32 @@
+package check
+
+import (
+	"regexp"
+
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/policy"
+)
+
+var providerPackage = regexp.MustCompile(`provider-(?:family-|upjet-)?azure(?:-containerservice)?:v(\d+\.\d+\.\d+)`)
+
+var crossplaneSerial = &Rule{
+	Name: "crossplane-serial", Severity: "warning",
+	Description: "Crossplane's Azure provider is older than v2.2.0, and may create node pools one by one.",
+	Remedy:      "Upgrade it, or apply the pools with `nodefit pools apply`.",
+	inputs:      func(s *fit.Survey, f *found) { f.list = append(f.list, SerialProviders(s.Set)...) },
+}
+
+// SerialProviders warns of each Crossplane provider among the inputs that may create pools one by one.
+func SerialProviders(set *input.Set) []finding.Finding {
+	f := found{rule: "crossplane-serial"}
+	providers, _ := set.Objects("pkg.crossplane.io", "Provider")
+	for _, o := range providers {
+		if m := providerPackage.FindStringSubmatch(o.Node.Get("spec", "package").Str()); m != nil && policy.CompareVersions(m[1], "2.2.0") < 0 {
+			f.add(finding.Warning, o.At("spec.package"), "Version "+m[1]+" of the Azure provider may create node pools one by one, about two minutes each.",
+				"Upgrade to v2.2.0 or later, or apply the pools with nodefit pools apply.")
+		}
+	}
+	return f.list
+}

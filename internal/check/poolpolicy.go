@@ -1,0 +1,43 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/policy"
+)
+
+var poolPolicy = poolRule{
+	Rule{Name: "pool-policy", Severity: "error; warning where nodefit cannot tell", Description: "Azure Policy denies the agent pool or its scale set.", Remedy: "Meet the policy, or have the resource group exempted."},
+	func(sites []*Site, f *found) {
+		for _, site := range sites {
+			cluster := site.Set.Cluster
+			engine := func(group aks.ID) *policy.Engine {
+				return policy.NewEngine(&site.Set.Policy, fit.ScopeOf(site.Set, group, site.world.Region, site.now), false)
+			}
+			own, nodes, doubted := engine(cluster.ID.Parent().Parent()), engine(cluster.NodeGroupID()), map[string]bool{}
+			for _, c := range site.Changes {
+				pool := doc.Merge(c.Request, doc.TextMap(map[string]string{"type": fit.TypeAgentPool, "name": c.want.Name, "id": string(c.ID)}))
+				results := map[string][]policy.Result{"agent pool": own.Evaluate(policy.Target{Type: fit.TypeAgentPool, ID: string(c.ID)}, pool)}
+				if c.size != nil {
+					results["scale set"] = nodes.Evaluate(policy.Target{Type: fit.TypeScaleSet, Location: site.world.Region, Indexed: true}, c.verdict.ScaleSet(c.want))
+				}
+				for _, noun := range slices.Sorted(maps.Keys(results)) {
+					for _, r := range results[noun] {
+						if r.Outcome == policy.Denied {
+							f.add(finding.Error, c.Field(""), fmt.Sprintf("Its %s is denied by %s, because %s.", noun, r.Rule, r.Because()), "Meet the policy, or have the resource group exempted.")
+						} else if r.Outcome == policy.Unknown && !doubted[r.Rule.String()] {
+							doubted[r.Rule.String()] = true
+							f.add(finding.Warning, assignmentPlace(r.Rule.Assignment), fmt.Sprintf("nodefit cannot tell whether %s denies a pool's %s: %s.", r.Rule, noun, r.Reason), "Read the rule.")
+						}
+					}
+				}
+			}
+		}
+	},
+}
