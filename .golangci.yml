@@ -6,7 +6,7 @@ linters:
   enable: [bodyclose, depguard, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars]
   settings:
     misspell:
-      ignore-rules: [catalogue, cancelled]
+      ignore-rules: [catalogue, cancelled, overriden] # the last is Azure's
     errcheck:
       exclude-functions: [(io.Closer).Close, (*os.File).Close]
     depguard:

@@ -22,7 +22,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"nodefit": func() { os.Exit(cli.Main()) }})
+	testscript.Main(m, map[string]func(){"nodefit": func() { os.Exit(cli.Main()) }, "nap-model": napModel})
 }
 
 func TestScripts(t *testing.T) {

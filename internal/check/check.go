@@ -125,3 +125,12 @@ func poolResult(p *fit.Pool) PoolResult {
 	onDemand, spot := v.Headroom()
 	return PoolResult{p.Name(), v.Funnel(), fit.Names(v.Sizes(v.Usable)), fit.Names(v.Sizes(v.Trap)), Headroom{onDemand.VCPUs(), spot.VCPUs()}, p}
 }
+
+// Names lists the names of some rules.
+func Names(rules []*Rule) []string {
+	names := make([]string, len(rules))
+	for i, rule := range rules {
+		names[i] = rule.Name
+	}
+	return names
+}

@@ -38,7 +38,7 @@ leads to it. --kube reads NodeClaims and events; -g and -n read the Activity Log
 			if err != nil {
 				return err
 			}
-			live, err := o.cluster.read(cmd.Context(), kube.Failures)
+			live, err := o.read(cmd.Context(), kube.Failures)
 			if err != nil {
 				return err
 			}

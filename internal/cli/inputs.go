@@ -43,7 +43,7 @@ func (in *inputs) options() fit.Options {
 }
 
 func (in *inputs) addLiveFlags(cmd *cobra.Command) {
-	in.azure.addClusterFlags(cmd)
+	in.addClusterFlags(cmd)
 	in.cluster.addFlags(cmd)
 	cmd.Flags().BoolVar(&in.kube, "kube", false, "read from the cluster what files would give; a file overrides the live object of its name")
 }
@@ -58,13 +58,13 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (*input.Set, error) {
 
 // withLive adds to some files what the flags ask to be read from the cluster and from Azure.
 func (in *inputs) withLive(cmd *cobra.Command, files []input.File) (*input.Set, error) {
-	live, err := in.cluster.read(cmd.Context(), slices.Concat(kube.Pools, in.reads))
+	live, err := in.read(cmd.Context(), slices.Concat(kube.Pools, in.reads))
 	if err != nil {
 		return nil, err
 	}
 	files = append(files, live...)
 	set, err := input.Read(files...)
-	if err != nil || !in.azure.named() {
+	if err != nil || !in.named() {
 		return set, err
 	}
 	client, fetched, err := in.snapshot(cmd, set)
@@ -79,7 +79,7 @@ func (in *inputs) withLive(cmd *cobra.Command, files []input.File) (*input.Set, 
 
 // needSome refuses a command line that names no input at all.
 func (in *inputs) needSome(cmd *cobra.Command, paths []string) error {
-	if len(paths) == 0 && !in.cluster.wanted() && !in.azure.named() {
+	if len(paths) == 0 && !in.wanted() && !in.named() {
 		return fmt.Errorf("give files, folders, - for standard input, or --kube; see %s --help", cmd.CommandPath())
 	}
 	return nil

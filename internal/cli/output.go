@@ -13,6 +13,7 @@ import (
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fix"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/migrate"
 	"github.com/nodefit/nodefit/internal/plan"
 	"github.com/nodefit/nodefit/internal/pools"
 	"github.com/nodefit/nodefit/internal/report"
@@ -61,7 +62,7 @@ func write[T summarized](cmd *cobra.Command, o *output, result T, text func(*rep
 
 func ruleDescriptions() map[string]string {
 	descriptions := map[string]string{}
-	for _, rule := range slices.Concat(check.Rules, plan.Rules, fix.Rules, check.PoolRules(), pools.Rules) {
+	for _, rule := range slices.Concat(check.Rules, plan.Rules, fix.Rules, check.PoolRules(), pools.Rules, migrate.Rules()) {
 		descriptions[rule.Name] = rule.Description
 	}
 	return descriptions

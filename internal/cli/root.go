@@ -76,7 +76,7 @@ Exit status: 0 fine, 1 the answer is no, 2 nodefit could not answer.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheck(), newSizes(), newPlan(), newFix(), newExplain(), newSnapshot(), newPools(), newSandbox(), newPolicy(), newVersion())
+	root.AddCommand(newCheck(), newSizes(), newPlan(), newFix(), newExplain(), newSnapshot(), newPools(), newMigrate(), newController(), newSandbox(), newPolicy(), newVersion())
 	return root
 }
 

@@ -1,0 +1,36 @@
+# Build the image from the Dockerfile and push it to a registry of yours.
+image:
+  repository: nodefit
+  tag: "" # default: the chart's appVersion
+  pullPolicy: IfNotPresent
+
+azure:
+  subscriptionID: ""
+  # The cluster. The operator alone does not need these two.
+  resourceGroup: ""
+  clusterName: ""
+  # The user-assigned identity with which the service account is federated.
+  clientID: ""
+  # Resource Manager of another cloud.
+  endpoint: ""
+
+# The Karpenter provider. It needs the Machines API, a preview that a subscription may not have.
+provider:
+  enabled: true
+# Beside managed NAP: events and metrics only. It turns the provider off.
+watchOnly:
+  enabled: false
+# The operator for KubernetesClusterNodePool.
+nodePools:
+  enabled: false
+
+replicas: 2
+resources:
+  requests: {cpu: 500m, memory: 1Gi}
+  limits: {memory: 1Gi}
+# Karpenter's own settings, such as FEATURE_GATES.
+env: {}
+nodeSelector:
+  kubernetes.azure.com/mode: system
+tolerations:
+  - {key: CriticalAddonsOnly, operator: Exists}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodefit/nodefit/internal/controller"
+	"github.com/nodefit/nodefit/internal/controller/karpenter"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/kube"
+)
+
+func newController() *cobra.Command {
+	var o struct {
+		controller.Options
+		azure    azure
+		cluster  cluster
+		provider bool
+	}
+	cmd := &cobra.Command{
+		Use: "controller", Short: "Run in the cluster: the Karpenter provider, the watcher of NAP, or the node pool operator",
+		Long: `With a cluster's name it is a Karpenter provider, which asks the gates before it launches. It needs
+the Machines API, a preview that a subscription may not have. Karpenter's own settings, such as
+FEATURE_GATES and BATCH_MAX_DURATION, are read from the environment.`,
+		Example: `  nodefit controller -g platform -n demo
+  nodefit controller -g platform -n demo --watch-only
+  nodefit controller --node-pools`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			provides := o.provider && !o.WatchOnly && o.azure.named()
+			if o.WatchOnly && !o.azure.named() || !provides && !o.WatchOnly && !o.NodePools {
+				return errors.New("name the cluster with -g and -n, or run only the operator with --node-pools")
+			}
+			config, err := kube.Connect(o.cluster.kubeconfig, o.cluster.context)
+			if err != nil {
+				return err
+			}
+			client, err := o.azure.connect(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if o.Cluster, o.Log = o.azure.clusterID(client), cmd.ErrOrStderr(); provides {
+				o.Provider = &karpenter.Model{Gates: fit.Nodefit, Ledger: karpenter.NewLedger(client.Time)}
+			}
+			return controller.Run(cmd.Context(), config, client, o.Options)
+		},
+	}
+	o.azure.addClusterFlags(cmd)
+	o.cluster.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&o.provider, "karpenter", true, "provide nodes to Karpenter in the named cluster")
+	flags.BoolVar(&o.WatchOnly, "watch-only", false, "beside managed NAP: launch nothing, and only publish events and metrics")
+	flags.BoolVar(&o.NodePools, "node-pools", false, "reconcile KubernetesClusterNodePool objects")
+	flags.StringVar(&o.LeaderNamespace, "leader-election-namespace", "", "elect a leader by a lease in this namespace")
+	flags.StringVar(&o.MetricsAddress, "metrics-address", "0", "where to serve Prometheus metrics, such as :8080; 0 for nowhere")
+	flags.StringVar(&o.ProbeAddress, "probe-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
+	return cmd
+}

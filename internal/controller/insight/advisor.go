@@ -1,0 +1,174 @@
+package insight
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/check"
+	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/manifest"
+	"github.com/nodefit/nodefit/internal/quota"
+)
+
+var (
+	headroom = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{Name: "nodefit_quota_headroom_vcpus", Help: "vCPUs that a quota can still pay for."}, []string{"quota"})
+	usable   = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{Name: "nodefit_usable_offerings", Help: "Offerings of a NodePool that no gate refuses."}, []string{"nodepool"})
+)
+
+const (
+	adviceInterval = 30 * time.Second
+	// repeatInterval is when a finding that still holds is told again, for events expire.
+	repeatInterval = 30 * time.Minute
+)
+
+// Advisor publishes the findings of check on the cluster's NodePools and node classes.
+type Advisor struct {
+	Azure    *Azure
+	Events   record.EventRecorder
+	Provider *fit.Provider
+	// Quota gives the ledger as it stands.
+	Quota func() quota.Ledger
+
+	api     client.Reader
+	told    map[string]time.Time
+	inputs  string
+	checked time.Time
+
+	mu       sync.Mutex
+	findings map[string][]finding.Finding
+}
+
+// Register has a manager refresh Azure's data and publish findings.
+func (a *Advisor) Register(mgr manager.Manager) error {
+	a.api = mgr.GetCache()
+	return errors.Join(mgr.Add(a.Azure.Every(UsageInterval, "reading Azure", a.refresh)), mgr.Add(a.Azure.Every(adviceInterval, "checking NodePools", a.advise)))
+}
+
+// Findings gives the warnings and errors on a node class and on the NodePools that use it.
+func (a *Advisor) Findings(class string) []finding.Finding {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.findings[class]
+}
+
+// list reads objects untyped, for on managed NAP their schema is AKS's own.
+func (a *Advisor) list(ctx context.Context, kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
+	all := &unstructured.UnstructuredList{}
+	all.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := a.api.List(ctx, all)
+	slices.SortFunc(all.Items, func(a, b unstructured.Unstructured) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	return all.Items, err
+}
+
+func (a *Advisor) refresh(ctx context.Context) error {
+	classes, err := a.list(ctx, v1beta1.GroupVersion.WithKind(v1beta1.Kind))
+	var subnets []aks.ID
+	for _, class := range classes {
+		if id, _, _ := unstructured.NestedString(class.Object, "spec", "vnetSubnetID"); id != "" {
+			subnets = append(subnets, aks.ID(id))
+		}
+	}
+	a.Azure.Refresh(ctx, subnets)
+	return errors.Join(err, a.Azure.Faults())
+}
+
+func (a *Advisor) advise(ctx context.Context) error {
+	classes, classErr := a.list(ctx, v1beta1.GroupVersion.WithKind(v1beta1.Kind))
+	pools, err := a.list(ctx, schema.GroupVersionKind{Group: "karpenter.sh", Version: "v1", Kind: "NodePool"})
+	azure, ledger := a.Azure.Set(), a.Quota()
+	if err = cmp.Or(err, classErr); err != nil || azure == nil {
+		return err
+	}
+	inputs, byTitle := fmt.Sprintf("%p %v", azure, ledger), map[string]*unstructured.Unstructured{}
+	var objects []manifest.Object
+	for _, object := range slices.Concat(classes, pools) {
+		n, err := doc.From(&object)
+		if err != nil {
+			return err
+		}
+		o := manifest.Object{Node: n.With(nil, "metadata", "managedFields")}
+		objects, byTitle[o.Title()] = append(objects, o), &object
+		inputs += fmt.Sprint(object.GetUID(), object.GetGeneration(), object.GetAnnotations())
+	}
+	if inputs == a.inputs && time.Since(a.checked) < repeatInterval {
+		return nil
+	}
+	set, err := azure.With(objects...)
+	if err != nil {
+		return err
+	}
+	set.Quota = ledger
+	result, err := check.Run(set, fit.Options{Provider: a.Provider, Now: time.Now()})
+	if err != nil {
+		return err
+	}
+	if silences, err := check.Annotated(set); err == nil { // a faulty annotation silences nothing
+		_ = check.Mute(&result.Summary, silences, check.Names(check.Rules))
+	}
+	a.inputs, a.checked = inputs, time.Now()
+	measure(result, ledger)
+	a.tell(result, byTitle)
+	return nil
+}
+
+func measure(result *check.Result, ledger quota.Ledger) {
+	for _, entry := range ledger {
+		headroom.WithLabelValues(entry.Name).Set(float64(entry.Free()))
+	}
+	usable.Reset()
+	for _, pool := range result.Survey.Judged() {
+		usable.WithLabelValues(pool.Name()).Set(float64(len(pool.Verdict.Offerings(pool.Verdict.Usable))))
+	}
+}
+
+// Reason writes a rule's name as Kubernetes writes reasons: no-usable-size is NoUsableSize.
+func Reason(name string) string {
+	var reason strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' }) {
+		reason.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return reason.String()
+}
+
+func (a *Advisor) tell(result *check.Result, byTitle map[string]*unstructured.Unstructured) {
+	told, byClass := map[string]time.Time{}, map[string][]finding.Finding{}
+	for _, f := range result.Findings {
+		object := byTitle[f.Object]
+		if object == nil || !f.Severity.AtLeast(finding.Warning) {
+			continue
+		}
+		class, _, _ := unstructured.NestedString(object.Object, "spec", "template", "spec", "nodeClassRef", "name")
+		class = cmp.Or(class, object.GetName())
+		byClass[class] = append(byClass[class], f)
+		// The figures in a message move with every launch, which is no news.
+		key := fmt.Sprint(object.GetUID(), object.GetGeneration(), f.Rule, f.Severity, strings.FieldsFunc(f.Message, unicode.IsDigit))
+		if told[key] = a.told[key]; time.Since(told[key]) >= repeatInterval {
+			told[key] = time.Now()
+			a.Events.Event(object, corev1.EventTypeWarning, Reason(f.Rule), f.Message+" "+f.Remedy)
+		}
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.told, a.findings = told, byClass
+}

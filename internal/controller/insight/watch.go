@@ -1,0 +1,43 @@
+package insight
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
+	"github.com/nodefit/nodefit/internal/explain"
+	"github.com/nodefit/nodefit/internal/fit"
+)
+
+// Watch is all that runs beside managed NAP: findings, metrics, and the cause of each NodeClaim that fails.
+func Watch(mgr manager.Manager, azure *Azure, recorder record.EventRecorder) error {
+	explainClaim := reconcile.AsReconciler(mgr.GetClient(), explainer{recorder})
+	return errors.Join(
+		(&Advisor{Azure: azure, Events: recorder, Provider: fit.NAP, Quota: azure.Usage}).Register(mgr),
+		mgr.Add(azure.Every(UsageInterval, "reading quota", func(ctx context.Context) error {
+			azure.ReadUsage(ctx)
+			return nil
+		})),
+		builder.ControllerManagedBy(mgr).Named("explain").For(&karpv1.NodeClaim{}).Complete(explainClaim))
+}
+
+type explainer struct{ events record.EventRecorder }
+
+func (e explainer) Reconcile(_ context.Context, claim *karpv1.NodeClaim) (reconcile.Result, error) {
+	for _, c := range claim.Status.Conditions {
+		if c.Type != karpv1.ConditionTypeLaunched && c.Type != karpv1.ConditionTypeRegistered || c.Status == metav1.ConditionTrue {
+			continue
+		}
+		if cause := explain.Of(c.Message); cause.Kind != explain.Unknown {
+			e.events.Event(claim, corev1.EventTypeWarning, "RefusedBy"+Reason(string(cause.Kind)), cause.Summary+" "+cause.Remedy)
+		}
+	}
+	return reconcile.Result{}, nil
+}

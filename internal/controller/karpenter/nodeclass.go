@@ -1,0 +1,81 @@
+package karpenter
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/controller/insight"
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/migrate"
+)
+
+// Conditions of a node class that inform, and do not keep it from being Ready.
+const (
+	conditionFresh   = "AzureDataFresh"
+	conditionChecked = "ChecksPassed"
+)
+
+const classInterval = 10 * time.Second
+
+// obstacle says why nothing can be launched in this cluster.
+func (p *Provider) obstacle() (reason string, err error) {
+	switch set := p.azure.Set(); {
+	case set == nil && p.azure.Faults() != nil:
+		return "AzureUnreadable", p.azure.Faults()
+	case set != nil && len(migrate.Unsupported(set.Cluster)) > 0:
+		return "ClusterUnsupported", errors.New(strings.Join(migrate.Unsupported(set.Cluster), " ") + " See: nodefit migrate plan --target nodefit")
+	case p.unprepared != nil:
+		return "NoMachinesPool", p.unprepared
+	case !p.listed:
+		return "", errNotRead
+	}
+	return "", nil
+}
+
+// classes keeps the conditions of node classes.
+type classes struct {
+	*Provider
+	advisor *insight.Advisor
+}
+
+func (c classes) Reconcile(ctx context.Context, class *v1beta1.AKSNodeClass) (reconcile.Result, error) {
+	before, conditions := class.DeepCopy(), class.StatusConditions()
+	set := func(kind, reason string, err error) {
+		if err == nil {
+			conditions.SetTrue(kind)
+		} else if reason != "" { // without one it is not known yet, and a restart must not make a class unready
+			conditions.SetFalse(kind, reason, err.Error()[:min(len(err.Error()), 4000)])
+		}
+	}
+	_, err := classProperties(class)
+	set(v1beta1.ConditionSupported, "UnsupportedField", err)
+	c.mu.Lock()
+	reason, err := c.obstacle()
+	c.mu.Unlock()
+	set(v1beta1.ConditionClusterReady, reason, err)
+	if set(conditionFresh, "RefreshFailed", c.azure.Faults()); c.azure.Set() != nil {
+		class.Status.KubernetesVersion = c.azure.Set().Cluster.KubernetesVersion
+	}
+	var problems []error
+	for _, f := range c.advisor.Findings(class.Name) {
+		if f.Severity == finding.Error {
+			reason, problems = insight.Reason(f.Rule), append(problems, errors.New(f.Object+": "+f.Message))
+		}
+	}
+	set(conditionChecked, reason, errors.Join(problems...))
+	later := reconcile.Result{RequeueAfter: c.azure.Client.Time.Real(classInterval)}
+	if equality.Semantic.DeepEqual(before.Status, class.Status) {
+		return later, nil
+	}
+	if err := c.api.Status().Patch(ctx, class, client.MergeFrom(before)); client.IgnoreNotFound(err) != nil {
+		return reconcile.Result{}, err
+	}
+	return later, nil
+}

@@ -1,0 +1,107 @@
+package karpenter
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+
+	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/instancetype"
+	"github.com/nodefit/nodefit/internal/vmsize"
+)
+
+// offerings holds the verdicts of the gates that change slowly. Quota and refusals are laid over them on each call.
+type offerings struct {
+	source *input.Set
+	world  *fit.World
+	pools  map[string]*judged
+	// struck holds when each scope that Azure refused may be tried again.
+	struck map[scope]time.Time
+	// noEphemeral holds, by size, the smallest ephemeral disk that AKS has refused.
+	noEphemeral map[string]int
+}
+
+type judged struct {
+	*fit.Verdict
+	version   string
+	pickable  []*fit.Offering
+	available map[*fit.Offering]bool
+	types     []*cloudprovider.InstanceType
+}
+
+// osDisk is the model's choice, less the ephemeral disks that AKS has refused.
+func (p *Provider) osDisk(s *vmsize.Size, class *v1beta1.AKSNodeClass) fit.OSDisk {
+	disk := p.Gates.OSDisk(s, class)
+	switch refused, ever := p.noEphemeral[s.Name]; {
+	case !ever || class.OSDiskGiB() < refused || disk.Type != fit.Ephemeral:
+		return disk
+	case class.Annotations[v1beta1.OSDiskAnnotation] == fit.Ephemeral:
+		return fit.OSDisk{Type: fit.Ephemeral} // with no place, which the gate refuses
+	}
+	return fit.OSDisk{Type: fit.Managed}
+}
+
+// catchUp builds the world again when Azure's data has changed.
+func (p *Provider) catchUp() error {
+	set := p.azure.Set()
+	if set == nil {
+		return errNotRead
+	} else if set == p.source {
+		return nil
+	}
+	gates := *p.Gates
+	gates.OSDisk = p.osDisk
+	world, err := fit.NewWorld(set, fit.Options{Provider: &gates, Now: time.Now()})
+	if err == nil {
+		p.source, p.world, p.pools = set, world, map[string]*judged{}
+	}
+	return err
+}
+
+func (p *Provider) judge(pool *karpv1.NodePool, class *v1beta1.AKSNodeClass) (*judged, error) {
+	if !p.listed {
+		return nil, errNotRead
+	}
+	if err := p.catchUp(); err != nil {
+		return nil, err
+	}
+	j, version := p.pools[pool.Name], fmt.Sprint(pool.UID, pool.Generation, class.Hash(), class.Spec.Tags)
+	if j == nil || j.version != version {
+		j = &judged{Verdict: fit.Judge(p.world, pool.DeepCopy(), class), version: version}
+		j.pickable, p.pools[pool.Name] = j.Offerings(j.MayPick), j
+	}
+	maps.DeleteFunc(p.struck, func(_ scope, until time.Time) bool { return time.Now().After(until) })
+	ledger, available := p.Ledger.View(), map[*fit.Offering]bool{}
+	room, _ := p.world.NodeRoom(class)
+	for _, o := range j.pickable {
+		if _, short := ledger.Short(o.Charge()); !short && room > 0 && !p.isStruck(o, class.Name) {
+			available[o] = true
+		}
+	}
+	if j.types == nil || !maps.Equal(available, j.available) { // an instance type caches its availability
+		j.available, j.types = available, instancetype.Build(j.Verdict, p.world.Sizes, func(o *fit.Offering) bool { return available[o] })
+	}
+	return j, nil
+}
+
+// GetInstanceTypes lists every size. An offering that any gate refuses now is unavailable.
+func (p *Provider) GetInstanceTypes(ctx context.Context, pool *karpv1.NodePool) ([]*cloudprovider.InstanceType, error) {
+	class, err := p.class(ctx, pool.Spec.Template.Spec.NodeClassRef)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	j, err := p.judge(pool, class)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(j.types), nil
+}
