@@ -40,11 +40,12 @@ func TestInvisiblePolicyIsProvisionedAround(t *testing.T) {
 		if disk := node.Labels["kubernetes.azure.com/storageprofile"]; disk != "ephemeral" {
 			t.Errorf("%s has a %s disk", node.Name, disk)
 		}
-		price, _ := market.Size(node.Labels[corev1.LabelInstanceTypeStable]).Offerings[0].Price()
+		offerings := market.Size(node.Labels[corev1.LabelInstanceTypeStable]).Offerings
+		price, _ := offerings[slices.IndexFunc(offerings, func(o *fit.Offering) bool { return o.CapacityType() == node.Labels[karpv1.CapacityTypeLabelKey] })].Price()
 		cost += price
 	}
 	want := recorded.Must(strconv.ParseFloat(predicted.Get("costPerHour").Str(), 64))(t)
-	if t.Logf("plan %.3f an hour, launched %.3f", want, cost); math.Abs(cost-want) > want/10 || len(s.azure.Stats().Refusals) > 1 || s.azure.Stats().Refusals["RequestDisallowedByPolicy"] > 0 {
+	if t.Logf("plan %.3f an hour, launched %.3f", want, cost); math.Abs(cost-want) > want/10 || len(s.azure.Stats().Refusals) > 0 {
 		t.Errorf("%+v", s.azure.Stats())
 	}
 	s.until("metrics", s.scrape, `(?s)nodefit_launches_total\{outcome="accepted"\} [1-9].*nodefit_usable_offerings\{nodepool="app"\} [1-9]`)
@@ -133,7 +134,8 @@ func TestKillsAndFaultsLeakNothing(t *testing.T) {
 	azure := s.azure.client(t)
 	for name, tags := range map[string]map[string]string{"theirs": {"team": "other"}, "gone-" + fmt.Sprintf("%x", sha256.Sum256([]byte("gone")))[:8]: {"nodefit-nodeclaim": "gone", fit.TagCluster: "demo"}} {
 		_, _ = azure.Call(t.Context(), http.MethodPut, arm.Path(s.azure.demo().Child("agentPools/nodefit/machines", name), arm.MachinesVersion), // its reply may be lost
-			doc.Of(nil).With(doc.Text("Standard_E2s_v3"), "properties", "hardware", "vmSize").With(doc.TextMap(tags), "properties", "tags"))
+			doc.Of(nil).With(doc.Text("Standard_E2s_v3"), "properties", "hardware", "vmSize").With(doc.TextMap(tags), "properties", "tags").
+				With(doc.Texts("other:NoSchedule"), "properties", "kubernetes", "nodeTaints"))
 	}
 	s.untilRunning(50) // 100 free vCPUs
 	s.untilSettled()

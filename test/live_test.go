@@ -87,7 +87,7 @@ func startCluster(tb testing.TB, definitions ...*apiextv1.CustomResourceDefiniti
 	c := recorded.Must(cluster.Start(tb.TempDir(), definitions...))(tb)
 	tb.Cleanup(func() {
 		if log, err := os.ReadFile(filepath.Join(c.Folder, "nodefit.log")); tb.Failed() && err == nil {
-			tb.Logf("the controller's log ends:\n%s", log[max(len(log)-5000, 0):])
+			tb.Logf("the controller's log ends:\n%s", log[max(len(log)-2500, 0):])
 		}
 		_ = c.Stop() // the processes are killed either way
 	})
@@ -244,5 +244,16 @@ func TestAzureCLI(t *testing.T) {
 	if len(set.Cluster.Pools) != 2 || set.Cluster.Pools[0].Count != 2 || len(set.Sizes) != len(vmsize.Catalogue("")) ||
 		!strings.Contains(result.At("findings[0].message").Str(), "standardDSv3Family is at 20 of 20") {
 		t.Errorf("%+v\n%s", set.Cluster, result.Get("findings"))
+	}
+}
+
+func TestConvertedPoolsAreAdmitted(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, crds.NodePool(), crds.AKSNodeClass())
+	for _, target := range []string{"nap", "nodefit"} {
+		manifests := nodefit(t, nil, "migrate", "convert", example("from-calico"), "--target", target).Get("manifests").Items
+		if err := c.Apply(t.Context(), recorded.Must(doc.YAML(manifests...))(t)); err != nil || len(manifests) != 4 {
+			t.Errorf("%d manifests: %v", len(manifests), err)
+		}
 	}
 }

@@ -80,11 +80,11 @@ func (s *stage) apply(files ...input.File) {
 // until waits for a reading to match a pattern. The limit only keeps a broken test from hanging.
 func (s *stage) until(what string, read func() string, pattern string) {
 	s.tb.Helper()
-	for limit := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+	for began := time.Now(); ; time.Sleep(200 * time.Millisecond) {
 		if got := read(); regexp.MustCompile(pattern).MatchString(got) {
 			return
-		} else if time.Now().After(limit) {
-			s.tb.Fatalf("%s: waited for %s, and have %.3000s\n%+v\n%.3000s", what, pattern, got, s.azure.Stats(), s.events())
+		} else if time.Since(began) > patience {
+			s.tb.Fatalf("%s: waited for %s, and have %.1000s\n%+v\n%.1000s", what, pattern, got, s.azure.Stats(), s.events())
 		}
 	}
 }

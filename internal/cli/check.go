@@ -41,11 +41,11 @@ refuses nothing, and is reported as not checked.`,
 			if err := o.mute(set, &result.Summary); err != nil {
 				return err
 			}
-			return cmp.Or(write(cmd, &o.output, result, (*report.Page).Check), answer(!result.Fails(finding.Severity(o.failOn.value))))
+			return cmp.Or(draw(cmd, &o.output, result, (*report.Page).Check, report.CheckPicture), answer(!result.Fails(finding.Severity(o.failOn.value))))
 		},
 	}
 	o.inputs.addFlags(cmd)
-	o.addGateFlags(cmd)
+	o.addGateFlags(cmd, "html")
 	o.failOn.add(cmd, "fail-on", "", "least severity that gives exit status 1", string(finding.Error), string(finding.Warning))
 	return cmd
 }

@@ -67,12 +67,12 @@ Exit status 1 means that pods stay Pending.`,
 			if err := o.mute(set, &result.Summary); err != nil {
 				return err
 			}
-			return cmp.Or(write(cmd, &o.output, result, (*report.Page).Plan), answer(len(result.Pending) == 0 && !result.Fails(finding.Error)))
+			return cmp.Or(draw(cmd, &o.output, result, (*report.Page).Plan, report.PlanPicture), answer(len(result.Pending) == 0 && !result.Fails(finding.Error)))
 		},
 	}
 	o.reads = kube.Workloads
 	o.inputs.addFlags(cmd)
-	o.addGateFlags(cmd)
+	o.addGateFlags(cmd, "html")
 	addScaleFlag(cmd, &o.scales)
 	o.compare.add(cmd, "compare", "", "also model the workloads on the cluster's agent pools", "none", "autoscaler")
 	cmd.Flags().StringArrayVar(&o.against, "against", nil, "NodePools and node classes as they were: show which nodes the change replaces")

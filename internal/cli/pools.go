@@ -107,7 +107,7 @@ func (o *poolsFlags) run(cmd *cobra.Command, paths []string) error {
 		})
 		progress.Close()
 	}
-	return cmp.Or(write(cmd, &o.output, result, (*report.Page).Pools), err, answer(!result.Failed()))
+	return cmp.Or(draw(cmd, &o.output, result, (*report.Page).Pools, report.PoolsPicture), err, answer(!result.Failed()))
 }
 
 func (o *poolsFlags) confirm(cmd *cobra.Command, result *pools.Result) error {

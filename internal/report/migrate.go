@@ -99,7 +99,7 @@ func RunbookMarkdown(out io.Writer, r *migrate.Runbook) error {
 const scriptHead = `#!/usr/bin/env bash
 # Written by nodefit migrate plan. It skips the steps that are done, so it can be run again.
 # kubectl and helm must point at the same cluster.
-# shellcheck disable=SC2016,SC2317,SC2329
+# shellcheck disable=SC1003,SC2016,SC2317,SC2329
 set -euo pipefail
 
 say() { printf '%s\n' "$@"; }

@@ -45,7 +45,8 @@ func Start(folder string, definitions ...*apiextv1.CustomResourceDefinition) (*C
 	}
 	ctrllog.SetLogger(logr.Discard())
 	c := &Cluster{Folder: folder, env: &envtest.Environment{BinaryAssetsDirectory: binaries, CRDs: definitions, UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}}
-	c.env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	// With WatchList on, an older etcd ends each of kwok's watches at once.
+	c.env.ControlPlane.GetAPIServer().Configure().Set("feature-gates", "WatchList=false").Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	if c.Config, err = c.env.Start(); err != nil {
 		return nil, err
 	}
