@@ -4,7 +4,7 @@ LINT_VERSION := 2.12.2
 LINT ?= $(TOOLS)/lint/bin/golangci-lint
 CONTROLLER_GEN := $(GO) run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1
 
-.PHONY: build example test lint generate bench fuzz
+.PHONY: build example test race lint generate bench fuzz demo dist
 
 build:
 	$(GO) build -o bin/nodefit ./cmd/nodefit
@@ -15,6 +15,9 @@ example: build
 
 test:
 	$(GO) test -timeout 40m ./...
+
+race:
+	$(GO) test -race ./internal/controller/...
 
 lint: $(LINT)
 	$(GO) vet ./...
@@ -28,9 +31,15 @@ generate:
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=api/crds
 	NODEFIT_UPDATE=1 $(GO) test ./test -run Generated
 
-bench:
+bench: build
 	$(GO) test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 1x ./...
 
 fuzz:
 	$(GO) test ./internal/policy -run '^$$' -fuzz . -fuzztime 30s
 	$(GO) test ./internal/explain -run '^$$' -fuzz . -fuzztime 30s
+
+demo: build
+	$(GO) run ./test/demo
+
+dist:
+	.ci/dist $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)

@@ -89,13 +89,11 @@ func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) {
 	t.Parallel()
 	s := fullStage(t, sandbox.Options{Time: 30, NoCapacity: []string{"1"}}, recorded.Example(t, "invisible-policy")[1])
 	s.start()
-	s.apply(smallNodes("spot", "osDiskSizeGB: 30"), recorded.Deployment("web", 2, 1500, 512), s.budget("web", 0))
+	s.apply(smallNodes("spot", "osDiskSizeGB: 30"), recorded.Deployment("web", 2, 1500, 512))
 	s.untilRunning(2)
 	s.until("a zone without capacity", s.events, "RefusedByCapacity")
 	s.untilSettled()
-	evicted := s.nodes()[0]
-	s.steer("evict/" + evicted.Name)
-	recorded.Must(0, s.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace("default"), client.MatchingFields{"spec.nodeName": evicted.Name}, client.GracePeriodSeconds(0)))(t) // they die with their VM
+	s.steer("evict/" + s.nodes()[0].Name)
 	s.until("an eviction", s.events, "Evicted")
 	s.untilSettled()
 	s.untilRunning(2)
@@ -110,7 +108,7 @@ func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) {
 		}
 		return strings.Join(sizes, " ")
 	}
-	s.apply(smallNodes("spot", "osDiskSizeGB: 40"))
+	s.apply(s.budget("web", 0), smallNodes("spot", "osDiskSizeGB: 40"))
 	s.until("the PodDisruptionBudget", s.events, `DisruptionBlocked .*Pdb`)
 	if got := disks(); got != "30 30" {
 		t.Errorf("replaced against the PodDisruptionBudget: %s", got)
@@ -174,7 +172,7 @@ func TestManagedNAPIsOnlyWatched(t *testing.T) {
 	}
 	s.start()
 	s.until("the provider's refusal", func() string { return s.conditions("app") }, "ClusterReady=False NAP is on")
-	if writes := s.azure.Stats().Writes; writes > 0 {
-		t.Errorf("%d writes to Azure", writes)
+	if writes, claims := s.azure.Stats().Writes, s.claims(); writes > 0 || len(claims) != 1 || claims[0].ResourceVersion != claim.ResourceVersion || strings.Contains("\n"+s.conditions("app"), "\nReady=") {
+		t.Errorf("%d writes to Azure; NAP's NodeClaim and node class are %v and %s", writes, claims, s.conditions("app"))
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/controller/insight"
 	"github.com/nodefit/nodefit/internal/fit"
-	"github.com/nodefit/nodefit/internal/migrate"
 	"github.com/nodefit/nodefit/internal/quota"
 )
 
@@ -100,7 +99,7 @@ func (p *Provider) watch(ctx context.Context) error {
 // prepare reports whether there is a pool to watch. On a cluster that is not supported, none is made.
 func (p *Provider) prepare(ctx context.Context, cluster *aks.Cluster) bool {
 	ever := !p.squared.IsZero()
-	if len(migrate.Unsupported(cluster)) > 0 || !p.prepared.IsZero() && p.azure.Client.Time.Since(p.prepared) < prepareInterval {
+	if unsupported(cluster) != nil || !p.prepared.IsZero() && p.azure.Client.Time.Since(p.prepared) < prepareInterval {
 		return ever || !p.prepared.IsZero()
 	}
 	newest, err := p.launcher.Prepare(ctx)

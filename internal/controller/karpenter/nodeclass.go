@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/controller/insight"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/migrate"
@@ -24,13 +25,22 @@ const (
 
 const classInterval = 10 * time.Second
 
+const reasonUnsupported = "ClusterUnsupported"
+
+func unsupported(cluster *aks.Cluster) error {
+	if reasons := migrate.Unsupported(cluster); len(reasons) > 0 {
+		return errors.New(strings.Join(reasons, " ") + " See: nodefit migrate plan --target nodefit")
+	}
+	return nil
+}
+
 // obstacle says why nothing can be launched in this cluster.
 func (p *Provider) obstacle() (reason string, err error) {
 	switch set := p.azure.Set(); {
 	case set == nil && p.azure.Faults() != nil:
 		return "AzureUnreadable", p.azure.Faults()
-	case set != nil && len(migrate.Unsupported(set.Cluster)) > 0:
-		return "ClusterUnsupported", errors.New(strings.Join(migrate.Unsupported(set.Cluster), " ") + " See: nodefit migrate plan --target nodefit")
+	case set != nil && unsupported(set.Cluster) != nil:
+		return reasonUnsupported, unsupported(set.Cluster)
 	case p.unprepared != nil:
 		return "NoMachinesPool", p.unprepared
 	case !p.listed:

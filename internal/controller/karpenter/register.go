@@ -23,11 +23,23 @@ import (
 	"sigs.k8s.io/karpenter/pkg/events"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/controller/insight"
 )
 
 // Register adds Karpenter's controllers and the provider's own to a manager.
 func Register(ctx context.Context, mgr manager.Manager, azure *insight.Azure, recorder record.EventRecorder, model Model) error {
+	source, err := azure.Client.Cluster(ctx, azure.Cluster)
+	if err != nil {
+		return err
+	}
+	cluster := aks.ReadCluster(source)
+	if err := mgr.Add(endWhenNAPChanges(azure, cluster.NAP)); err != nil {
+		return err
+	}
+	if cluster.NAP {
+		return standAside(mgr, azure, recorder, cluster)
+	}
 	p := &Provider{Model: model, api: mgr.GetClient(), uncached: mgr.GetAPIReader(), azure: azure, events: recorder,
 		launcher:  machinesAPI{azure.Client, azure.Cluster.Child("agentPools", machinesPool)},
 		offerings: offerings{struck: map[scope]time.Time{}, noEphemeral: map[string]int{}},
