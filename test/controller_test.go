@@ -119,6 +119,24 @@ func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) {
 	s.until("consolidation", disks, "^40$")
 }
 
+func TestWhatChangedAMinuteAgoIsRoutedAround(t *testing.T) {
+	t.Parallel()
+	s := fullStage(t, sandbox.Options{Time: 30}, recorded.Example(t, "invisible-policy")[1],
+		recorded.Usage(map[string][2]int{"cores": {0, 100}, "standardDSv3Family": {0, 100}, "standardESv3Family": {0, 100}}))
+	s.start()
+	s.apply(recorded.Pool("a", recorded.Require("sku-name", "In", "Standard_D2s_v3", "Standard_E2s_v3")+recorded.Require("karpenter.sh/capacity-type", "In", "on-demand"), "", ""))
+	s.until("a reading of quota", s.scrape, `headroom_vcpus\{quota="standardDSv3Family"\} 100`)
+	s.azure.Configure(func(o *sandbox.Options) { o.Forbid = []string{"usages"} })
+	s.until("a refresh that fails", func() string { return s.conditions("a") }, "AzureDataFresh=False usage")
+	s.steer("quota/standardDSv3Family/0")
+	s.apply(recorded.Deployment("web", 1, 1500, 512))
+	s.untilRunning(1)
+	s.until("events", s.events, `(?s)ManagedOSDisk Standard_E2s_v3.*RefusedByQuota|RefusedByQuota.*ManagedOSDisk Standard_E2s_v3`)
+	if launches := s.azure.Stats().Launches; launches != 2 {
+		t.Errorf("%d launches, not one refused and one that works", launches)
+	}
+}
+
 func TestKillsAndFaultsLeakNothing(t *testing.T) {
 	t.Parallel()
 	s := fullStage(t, sandbox.Options{Time: 30, Seed: 1, UsageLag: time.Minute, Faults: map[string]float64{"error": 0.1, "lost-reply": 0.2}},

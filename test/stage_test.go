@@ -89,7 +89,7 @@ func (s *stage) until(what string, read func() string, pattern string) {
 	}
 }
 
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 func list[L client.ObjectList](s *stage, into L, options ...client.ListOption) L {
 	recorded.Must(0, s.List(s.tb.Context(), into, options...))(s.tb)

@@ -31,7 +31,7 @@ type Place struct {
 
 // Position is "file:line", or as much of it as there is.
 func (p Place) Position() string {
-	if p.Line == 0 {
+	if p.Line == 0 || p.File == "" {
 		return p.File
 	}
 	return fmt.Sprintf("%s:%d", p.File, p.Line)

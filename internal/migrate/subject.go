@@ -50,6 +50,9 @@ func newSubject(set *input.Set, o Options) (*subject, error) {
 	} else {
 		return nil, errors.New("give one cluster: the output of az aks show, a snapshot, a Crossplane KubernetesCluster, or -g and -n")
 	}
+	if s.Name == "" || s.ID.Group() == "" {
+		return nil, s.place.Errorf("the cluster has no name or no ID, which its commands need")
+	}
 	if o.Bridge && o.Target != NAP {
 		return nil, errors.New("--bridge is a feature of NAP")
 	}

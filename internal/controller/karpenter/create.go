@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -79,14 +80,7 @@ func (p *Provider) reserve(claim *karpv1.NodeClaim, pool *karpv1.NodePool, class
 	types := slices.DeleteFunc(slices.Clone(j.types), func(it *cloudprovider.InstanceType) bool {
 		return !requirements.Get(corev1.LabelInstanceTypeStable).Has(it.Name) || it.Requirements.Intersects(requirements) != nil || !resources.Fits(claim.Spec.Resources.Requests, it.Allocatable())
 	})
-	nodesIn := map[string]int{}
-	for _, m := range p.machines {
-		nodesIn[m.Zone]++
-	}
-	for _, w := range p.writes {
-		nodesIn[w.zone]++
-	}
-	for _, choice := range instancetype.Choices(p.world.Market, types, requirements, nodesIn) {
+	for _, choice := range instancetype.Choices(p.world.Market, types, requirements, p.crowding()) {
 		if o := choice.Offering; p.Ledger.Reserve(name, o.Charge()) {
 			p.world.Take(o, class)
 			p.writes[name] = write{zone: o.Zone}
@@ -96,6 +90,28 @@ func (p *Provider) reserve(claim *karpv1.NodeClaim, pool *karpv1.NodePool, class
 	}
 	launches.WithLabelValues("unavailable").Inc()
 	return nil, nil, cloudprovider.NewInsufficientCapacityError(errors.New(p.whyNone(types)))
+}
+
+// shunInterval is how long a zone that lacked capacity comes last among equals. Being the emptiest, it would come first.
+const shunInterval = 6 * time.Hour
+
+// crowding counts the machines in each zone.
+func (p *Provider) crowding() map[string]int {
+	nodesIn := map[string]int{}
+	for _, m := range p.machines {
+		nodesIn[m.Zone]++
+	}
+	for _, w := range p.writes {
+		if w.ended.IsZero() {
+			nodesIn[w.zone]++
+		}
+	}
+	for zone, when := range p.lackedCapacity {
+		if p.azure.Client.Time.Since(when) < shunInterval {
+			nodesIn[zone] = math.MaxInt32
+		}
+	}
+	return nodesIn
 }
 
 func (p *Provider) whyNone(types []*cloudprovider.InstanceType) string {

@@ -24,6 +24,8 @@ type offerings struct {
 	pools  map[string]*judged
 	// struck holds when each scope that Azure refused may be tried again.
 	struck map[scope]time.Time
+	// lackedCapacity holds when each zone last did.
+	lackedCapacity map[string]time.Time
 	// noEphemeral holds, by size, the smallest ephemeral disk that AKS has refused.
 	noEphemeral map[string]int
 }

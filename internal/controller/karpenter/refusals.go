@@ -69,6 +69,9 @@ func (p *Provider) learn(claim *karpv1.NodeClaim, cause *explain.Cause, o *fit.O
 		p.noEphemeral[o.Size.Name], p.source = ephemeralGiB, nil
 		return
 	}
+	if cause.Kind == explain.Capacity {
+		p.lackedCapacity[o.Zone] = time.Now()
+	}
 	if cause.Kind == explain.Policy || cause.Kind == explain.Subnet {
 		p.azure.Expire()
 	}

@@ -42,7 +42,7 @@ func Register(ctx context.Context, mgr manager.Manager, azure *insight.Azure, re
 	}
 	p := &Provider{Model: model, api: mgr.GetClient(), uncached: mgr.GetAPIReader(), azure: azure, events: recorder,
 		launcher:  machinesAPI{azure.Client, azure.Cluster.Child("agentPools", machinesPool)},
-		offerings: offerings{struck: map[scope]time.Time{}, noEphemeral: map[string]int{}},
+		offerings: offerings{struck: map[scope]time.Time{}, lackedCapacity: map[string]time.Time{}, noEphemeral: map[string]int{}},
 		fleet:     fleet{machines: map[string]*Machine{}, writes: map[string]write{}, doomed: map[string]time.Time{}}}
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
