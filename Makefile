@@ -1,7 +1,7 @@
 GO ?= go
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
-LINT ?= $(TOOLS)/lint/bin/golangci-lint
+GOLANGCI_LINT ?= $(TOOLS)/lint/bin/golangci-lint
 CONTROLLER_GEN := $(GO) run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1
 
 .PHONY: build example test race lint generate bench fuzz demo dist
@@ -19,9 +19,9 @@ test:
 race:
 	$(GO) test -race ./internal/controller/...
 
-lint: $(LINT)
+lint: $(GOLANGCI_LINT)
 	$(GO) vet ./...
-	$(LINT) run
+	$(GOLANGCI_LINT) run
 
 $(TOOLS)/lint/bin/golangci-lint:
 	if command -v micromamba >/dev/null; then micromamba create -y -q -p $(TOOLS)/lint -c conda-forge golangci-lint=$(LINT_VERSION); \

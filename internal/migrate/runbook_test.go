@@ -104,7 +104,7 @@ func TestStepsNeverBreakAzuresRules(t *testing.T) {
 		one := func(values ...string) string { return rapid.SampledFrom(values).Draw(t, "") }
 		flip := func() bool { return one("no", "no", "yes") == "yes" }
 		c := aks.Cluster{KubernetesVersion: one("1.34.0", "1.26.0"), ServicePrincipal: flip(), OIDCIssuer: flip(), WorkloadIdentity: flip(),
-			Network: aks.Network{Plugin: one("azure", "kubenet"), Policy: one("", "calico", "azure"), IPv6: flip() && flip(), LoadBalancerSKU: one("standard", "basic"), BackendPoolType: one("", "nodeip")},
+			Network: aks.Network{Plugin: one("azure", "kubenet"), Policy: one("", "calico", "azure"), IPv6: rapid.IntRange(0, 9).Draw(t, "ipv6") == 5, LoadBalancerSKU: one("standard", "basic"), BackendPoolType: one("", "nodeip")},
 			Pools:   []aks.AgentPool{{Name: "system", System: true, Autoscaled: flip()}, {Name: "a", Autoscaled: flip(), Windows: flip(), PodSubnetID: aks.ID(one("", "", "", "/pods"))}}}
 		if flip() {
 			c = aks.Cluster{KubernetesVersion: "1.34.0", NAP: true, Network: aks.Network{Plugin: "azure", Overlay: flip()}}

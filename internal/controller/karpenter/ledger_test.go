@@ -16,8 +16,8 @@ import (
 
 var fourVCPUs = quota.Charge{Family: "family", VCPUs: 4}
 
-func reading(used, limit int) quota.Ledger {
-	return quota.Ledger{"family": {Name: "family", Used: used, Limit: limit}, quota.Regional: {Name: "cores", Used: used, Limit: 1000}}
+func reading(used int) quota.Ledger {
+	return quota.Ledger{"family": {Name: "family", Used: used, Limit: 50}, quota.Regional: {Name: "cores", Used: used, Limit: 1000}}
 }
 
 func TestLedgerCountsNothingTwice(t *testing.T) {
@@ -25,7 +25,7 @@ func TestLedgerCountsNothingTwice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		l, now, others := NewLedger(1), time.Unix(1e9, 0), rapid.IntRange(0, 30).Draw(t, "others")
 		l.now = func() time.Time { return now }
-		l.Square(reading(others, 50))
+		l.Square(reading(others))
 		ours, history := map[string]bool{}, []int{0} // how many machines Azure had at each second
 		for _, name := range rapid.SliceOfN(rapid.StringMatching("[a-m]"), 1, 100).Draw(t, "machines") {
 			switch fits := others+4*len(ours)+4 <= 50; {
@@ -40,13 +40,13 @@ func TestLedgerCountsNothingTwice(t *testing.T) {
 			}
 			seconds := rapid.IntRange(1, 100).Draw(t, "seconds")
 			now, history = now.Add(time.Duration(seconds)*time.Second), append(history, slices.Repeat([]int{len(ours)}, seconds)...)
-			l.Square(reading(others+4*history[max(len(history)-rapid.IntRange(1, 179).Draw(t, "lag"), 0)], 50))
+			l.Square(reading(others+4*history[max(len(history)-rapid.IntRange(1, 179).Draw(t, "lag"), 0)]))
 			if used := l.View()["family"].Used; used != others+4*len(ours) {
 				t.Fatalf("the ledger has %d, and Azure %d", used, others+4*len(ours))
 			}
 		}
 		now = now.Add(usageLag + time.Second)
-		if l.Square(reading(others+7+4*len(ours), 50)); l.View()["family"].Used != others+7+4*len(ours) {
+		if l.Square(reading(others+7+4*len(ours))); l.View()["family"].Used != others+7+4*len(ours) {
 			t.Fatalf("another cluster's 7 vCPUs are missed: %v", l.View())
 		}
 	})
@@ -54,12 +54,12 @@ func TestLedgerCountsNothingTwice(t *testing.T) {
 
 func TestReservationsAreAtomic(t *testing.T) {
 	l := NewLedger(1)
-	l.Square(reading(10, 50))
+	l.Square(reading(10))
 	var granted atomic.Int32
 	var wg sync.WaitGroup
 	for i := range 200 {
 		wg.Go(func() {
-			if l.Square(reading(10, 50)); l.Reserve(strconv.Itoa(i), fourVCPUs) {
+			if l.Square(reading(10)); l.Reserve(strconv.Itoa(i), fourVCPUs) {
 				granted.Add(1)
 			}
 		})

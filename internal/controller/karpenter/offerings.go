@@ -55,7 +55,8 @@ func (p *Provider) catchUp() error {
 	set := p.azure.Set()
 	if set == nil {
 		return errNotRead
-	} else if set == p.source {
+	}
+	if set == p.source {
 		return nil
 	}
 	gates := *p.Gates
