@@ -7,7 +7,6 @@ import (
 
 	"github.com/nodefit/nodefit/internal/controller"
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
-	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/kube"
 )
 
@@ -41,7 +40,7 @@ FEATURE_GATES and BATCH_MAX_DURATION, are read from the environment.`,
 				return err
 			}
 			if o.Cluster, o.Log = o.azure.clusterID(client), cmd.ErrOrStderr(); provides {
-				o.Provider = &karpenter.Model{Gates: fit.Nodefit, Ledger: karpenter.NewLedger(client.Time)}
+				o.Provider = karpenter.NewModel(client.Time)
 			}
 			return controller.Run(cmd.Context(), config, client, o.Options)
 		},

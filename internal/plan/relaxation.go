@@ -82,13 +82,15 @@ func (r *relaxation) price(duals []float64) (bound float64, improved bool) {
 	}
 	costs, ratios := make([]float64, len(r.machines)), make([]float64, len(r.machines))
 	for i, m := range r.machines {
-		costs[i], ratios[i] = m.price, math.Inf(1)
+		if costs[i], ratios[i] = m.price, math.Inf(1); len(rent) == 0 {
+			continue
+		}
 		for _, key := range m.charge.Keys() {
 			costs[i] += rent[key] * float64(m.charge.VCPUs)
 		}
 	}
 	// ratios bounds from above what each machine can hold over what it costs, and is exact once it is filled.
-	filled, added := map[int]bool{}, 0
+	filled, added := make([]bool, len(r.machines)), 0
 	for added < columnsPerRound {
 		next := -1
 		for i, ratio := range ratios {
@@ -101,8 +103,8 @@ func (r *relaxation) price(duals []float64) (bound float64, improved bool) {
 		}
 		filled[next] = true
 		pods, prices := r.fill(r.machines[next], worth)
-		for i, m := range r.machines {
-			if m.holds&^prices.covers == 0 {
+		for i := range r.machines {
+			if m := &r.machines[i]; m.holds&^prices.covers == 0 {
 				ratios[i] = min(ratios[i], dot(m.room, prices.prices)/costs[i])
 			}
 		}

@@ -43,15 +43,20 @@ func (p *Provider) Create(ctx context.Context, claim *karpv1.NodeClaim) (*karpv1
 	if err != nil {
 		return nil, err
 	}
-	l, o, err := p.reserve(claim, pool, class)
-	if l != nil {
-		m, launchErr := p.launcher.Launch(ctx, *l)
-		err = p.launched(claim, l, o, m, launchErr)
+	for retries := p.Retries; ; retries-- {
+		l, o, err := p.reserve(claim, pool, class)
+		if l != nil {
+			m, launchErr := p.launcher.Launch(ctx, *l)
+			err = p.launched(claim, l, o, m, launchErr)
+			if launchErr != nil && cloudprovider.IsInsufficientCapacityError(err) && retries > 0 {
+				continue
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		return p.describe(claim, pool, class)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return p.describe(claim, pool, class)
 }
 
 // poolFor gives a NodeClaim's NodePool. One that a person wrote has none, and is judged by its own requirements.

@@ -40,13 +40,13 @@ func TestLedgerCountsNothingTwice(t *testing.T) {
 			}
 			seconds := rapid.IntRange(1, 100).Draw(t, "seconds")
 			now, history = now.Add(time.Duration(seconds)*time.Second), append(history, slices.Repeat([]int{len(ours)}, seconds)...)
-			l.Square(reading(others+4*history[max(len(history)-rapid.IntRange(1, 179).Draw(t, "lag"), 0)]))
+			l.Square(reading(others + 4*history[max(len(history)-rapid.IntRange(1, 179).Draw(t, "lag"), 0)]))
 			if used := l.View()["family"].Used; used != others+4*len(ours) {
 				t.Fatalf("the ledger has %d, and Azure %d", used, others+4*len(ours))
 			}
 		}
 		now = now.Add(usageLag + time.Second)
-		if l.Square(reading(others+7+4*len(ours))); l.View()["family"].Used != others+7+4*len(ours) {
+		if l.Square(reading(others + 7 + 4*len(ours))); l.View()["family"].Used != others+7+4*len(ours) {
 			t.Fatalf("another cluster's 7 vCPUs are missed: %v", l.View())
 		}
 	})

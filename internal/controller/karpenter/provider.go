@@ -28,6 +28,13 @@ import (
 type Model struct {
 	Gates  *fit.Provider
 	Ledger Accounts
+	// Retries is how many other offerings a NodeClaim goes on to when Azure refuses at once.
+	Retries int
+}
+
+// NewModel is nodefit's own.
+func NewModel(scale aks.TimeScale) *Model {
+	return &Model{Gates: fit.Nodefit, Ledger: NewLedger(scale), Retries: 4}
 }
 
 // Provider implements cloudprovider.CloudProvider.

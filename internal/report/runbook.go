@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/migrate"
+)
+
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|#&~]")
+
+func markdownText(text string) string { return markup.ReplaceAllString(finding.Printable(text), `\$0`) }
+
+// RunbookMarkdown writes the steps for a ticket or a wiki.
+func RunbookMarkdown(out io.Writer, r *migrate.Runbook) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Moving %s to %s\n\n| Target | For | Against |\n|---|---|---|\n", markdownText(r.Cluster), r.Target)
+	for _, choice := range r.Choices {
+		fmt.Fprintf(&b, "| %s | %s | %s |\n", choice.Target, choice.Good, choice.Price)
+	}
+	fmt.Fprintf(&b, "\n%s\n\n", r.Recommendation)
+	for _, f := range r.Findings {
+		if r.Obstacles[f.Rule] != migrate.Removable {
+			fmt.Fprintf(&b, "- %s: %s\n", markdownText(f.Object), markdownText(f.Message+" "+f.Remedy))
+		}
+	}
+	code := func(lines ...string) { // indented, so that no text can end the block
+		for _, line := range lines {
+			fmt.Fprintf(&b, "    %s\n", finding.Printable(line))
+		}
+	}
+	for i, step := range r.Steps {
+		fmt.Fprintf(&b, "\n## %d. %s\n\nIt %s. Disrupts: %s\n\n", i+1, markdownText(step.Title), undoing(step), markdownText(step.Effect))
+		code(step.Lines...)
+		b.WriteString("\nVerify:\n\n")
+		code(step.Verify)
+	}
+	_, err := io.WriteString(out, b.String())
+	return err
+}
+
+const scriptHead = `#!/usr/bin/env bash
+# Written by nodefit migrate plan. It skips the steps that are done, so it can be run again.
+# kubectl and helm must point at the same cluster.
+# shellcheck disable=SC1003,SC2016,SC2317,SC2329
+set -euo pipefail
+
+say() { printf '%s\n' "$@"; }
+
+confirm() {
+  local reply=
+  say "$@" 'Go ahead? [y/N]'
+  read -r reply || true
+  if [ "$reply" != y ]; then
+    say 'Stopped. Run this again to go on.'
+    exit 1
+  fi
+}
+`
+
+// RunbookScript writes the steps as a shell script that asks before each disruptive one.
+func RunbookScript(out io.Writer, r *migrate.Runbook) error {
+	var b strings.Builder
+	say := func(verb, text string) string { return finding.Command(verb, finding.Printable(text)) }
+	if b.WriteString(scriptHead); r.NeedsNewCluster {
+		b.WriteString("\nsay 'This needs a new cluster. nodefit migrate check says why.'\nexit 1\n")
+	}
+	for i, step := range r.Steps {
+		lines := step.Lines
+		if step.Disruptive {
+			lines = append([]string{say("confirm", step.Effect+" This "+undoing(step)+".")}, lines...)
+		}
+		fmt.Fprintf(&b, "\n%s\n", say("say", fmt.Sprintf("%d. %s", i+1, step.Title)))
+		if step.Probes {
+			fmt.Fprintf(&b, "finished=$(%s)\nif [ \"$finished\" != true ]; then\n  %s\nfi\n", step.Verify, strings.Join(lines, "\n  "))
+		} else {
+			b.WriteString(strings.Join(lines, "\n") + "\n")
+		}
+	}
+	_, err := io.WriteString(out, b.String())
+	return err
+}
