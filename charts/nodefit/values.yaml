@@ -27,7 +27,7 @@ nodePools:
 replicas: 2
 resources:
   requests: {cpu: 500m, memory: 1Gi}
-  limits: {memory: 1Gi}
+  limits: {memory: 2Gi}
 # Karpenter's own settings, such as FEATURE_GATES.
 env: {}
 nodeSelector:

@@ -52,8 +52,13 @@ var assets = sync.OnceValues(func() (string, error) {
 // ErrNoTool means that a program which only a full cluster needs is missing.
 var ErrNoTool = errors.New("install conda-forge's kubernetes-server and kubernetes-helm, or install micromamba and the tests will")
 
+// installing keeps parallel tests from writing one program at once.
+var installing sync.Mutex
+
 // Tool finds a program beside the API server or on the PATH.
 func Tool(name string) (string, error) {
+	installing.Lock()
+	defer installing.Unlock()
 	folder, err := assets()
 	if err != nil {
 		return "", err
