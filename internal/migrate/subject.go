@@ -59,10 +59,7 @@ func newSubject(set *input.Set, o Options) (*subject, error) {
 	if o.Cilium && s.Network.Plugin == "none" {
 		return nil, errors.New("the cluster brings its own CNI, so AKS cannot move it to Cilium")
 	}
-	// Halfway through a move the old engine is gone, and the policies that nothing enforces show that a new one is due.
-	policies, err := set.Objects("networking.k8s.io", "NetworkPolicy")
-	s.Cilium = s.Cilium || len(policies) > 0 && s.Network.Policy == "" && s.Network.Overlay && !s.NAP
-	return s, err
+	return s, nil
 }
 
 func (s *subject) kubenet() bool { return s.Network.Plugin == "kubenet" }
