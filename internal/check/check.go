@@ -30,6 +30,11 @@ var Rules = []*Rule{
 	referenceCatalogue, incompleteInput, staleQuota, policyNotAssigned, policyInheritance,
 }
 
+// Finding is a finding of a rule whose severity and remedy are always the same.
+func (r *Rule) Finding(place finding.Place, message string) finding.Finding {
+	return finding.Finding{Rule: r.Name, Severity: finding.Severity(r.Severity), Place: place, Message: message, Remedy: r.Remedy}
+}
+
 // found collects one rule's findings.
 type found struct {
 	rule string

@@ -23,11 +23,7 @@ type Checked struct {
 
 func (r *Checked) add(rule *check.Rule, weight Weight, place finding.Place, message string) {
 	r.Obstacles[rule.Name], r.NeedsNewCluster = weight, r.NeedsNewCluster || weight == NewCluster
-	r.Findings = append(r.Findings, found(rule, place, message))
-}
-
-func found(rule *check.Rule, place finding.Place, message string) finding.Finding {
-	return finding.Finding{Rule: rule.Name, Severity: finding.Severity(rule.Severity), Place: place, Message: message, Remedy: rule.Remedy}
+	r.Findings = append(r.Findings, rule.Finding(place, message))
 }
 
 // Check reports every obstacle at once.
@@ -37,12 +33,16 @@ func Check(set *input.Set, o Options) (*Checked, error) {
 		return nil, err
 	}
 	r := &Checked{Cluster: s.Name, Target: o.Target, Obstacles: map[string]Weight{}, subject: s}
+	poolsOf := map[string][]string{"windows-pools": s.pools(windows), "cluster-autoscaler": s.pools(autoscaled)}
 	for _, o := range obstacles {
-		if pools := map[string][]string{"windows-pools": s.pools(windows), "cluster-autoscaler": s.pools(autoscaled)}[o.name]; pools != nil && o.test(s) {
-			r.add(o.rule(), o.weight, s.place, o.message+" Pools: "+finding.List(pools, 10)+".")
-		} else if o.test(s) {
-			r.add(o.rule(), o.weight, s.place, o.message)
+		if !o.test(s) {
+			continue
 		}
+		message := o.message
+		if pools := poolsOf[o.name]; pools != nil {
+			message += " Pools: " + finding.List(pools, 10) + "."
+		}
+		r.add(o.rule(), o.weight, s.place, message)
 	}
 	if s.NAP && !s.napMustGo() {
 		r.add(&check.Rule{Name: "nap-already-on", Severity: string(finding.Info), Remedy: "Only the pools are left: nodefit migrate convert"}, Consequence, s.place, "NAP is on already.")

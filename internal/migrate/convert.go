@@ -109,7 +109,7 @@ func (c converter) movers() []aks.AgentPool {
 func (c converter) leave(pool string, what ...string) {
 	if place := c.place; len(what) > 0 {
 		place.Object = "AgentPool/" + pool
-		c.Findings = append(c.Findings, found(notCarried, place, "Not carried over: "+finding.List(what, 20)+"."))
+		c.Findings = append(c.Findings, notCarried.Finding(place, "Not carried over: "+finding.List(what, 20)+"."))
 	}
 }
 
@@ -223,13 +223,13 @@ func (c converter) checkOverlap() {
 	totals := map[quota.Key]int{}
 	for _, o := range c.Overlap {
 		if totals[map[bool]quota.Key{true: quota.Spot, false: quota.Regional}[o.Spot]] += o.VCPUs; o.Headroom != nil && o.VCPUs > *o.Headroom {
-			c.Findings = append(c.Findings, found(overlapShort, finding.Place{Object: "NodePool/" + o.NodePool},
+			c.Findings = append(c.Findings, overlapShort.Finding(finding.Place{Object: "NodePool/" + o.NodePool},
 				fmt.Sprintf("New nodes for all of the old need %d vCPUs, and quota has room for %d.", o.VCPUs, *o.Headroom)))
 		}
 	}
 	for _, key := range []quota.Key{quota.Regional, quota.Spot} {
 		if len(c.Overlap) > 1 && totals[key] > 0 && c.world.Quota.Lacks(key, totals[key]) {
-			c.Findings = append(c.Findings, found(overlapShort, c.place, fmt.Sprintf("All pools at once need %d vCPUs more: %s.", totals[key], c.world.Quota[key])))
+			c.Findings = append(c.Findings, overlapShort.Finding(c.place, fmt.Sprintf("All pools at once need %d vCPUs more: %s.", totals[key], c.world.Quota[key])))
 		}
 	}
 }

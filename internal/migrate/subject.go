@@ -42,7 +42,8 @@ type subject struct {
 func newSubject(set *input.Set, o Options) (*subject, error) {
 	s := &subject{Cluster: set.Cluster, Options: o, set: set}
 	if s.Cluster != nil {
-		s.place = finding.Place{Object: "Cluster/" + s.Name, File: set.ClusterSource.At("").File, Line: set.ClusterSource.At("").Line}
+		s.place = set.ClusterSource.At("")
+		s.place.Object = "Cluster/" + s.Name
 	} else if desired, err := check.Declared(set, ""); err != nil {
 		return nil, err
 	} else if len(desired.Clusters) == 1 {
@@ -91,7 +92,7 @@ const (
 )
 
 func (s *subject) bridgeRegistered() bool {
-	return s.set != nil && strings.EqualFold(s.set.Features[strings.ToLower(bridgeFeature)], "Registered")
+	return strings.EqualFold(s.set.Features[strings.ToLower(bridgeFeature)], "Registered")
 }
 
 func blocked(pool aks.AgentPool) bool {

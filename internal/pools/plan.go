@@ -84,7 +84,7 @@ var (
 var Rules = []*check.Rule{poolBlocked, clusterDiffers}
 
 func (r *Result) note(rule *check.Rule, place finding.Place, message string) {
-	r.Findings = append(r.Findings, finding.Finding{Rule: rule.Name, Severity: finding.Severity(rule.Severity), Place: place, Message: finding.Sentence(message), Remedy: rule.Remedy})
+	r.Findings = append(r.Findings, rule.Finding(place, finding.Sentence(message)))
 }
 
 // Plan diffs the manifests against Azure and runs the preflight on all that would change. Without a client, the

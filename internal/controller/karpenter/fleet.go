@@ -72,13 +72,11 @@ func (p *Provider) admit(m *Machine) {
 
 // watch is one round: usage if it is due, the LIST, and what follows from them.
 func (p *Provider) watch(ctx context.Context) error {
-	if set := p.azure.Set(); set == nil {
-		return nil
-	} else if !p.prepare(ctx, set.Cluster) {
+	if set := p.azure.Set(); set == nil || !p.prepare(ctx, set.Cluster) {
 		return nil
 	}
 	var usage quota.Ledger
-	if p.azure.Client.Time.Since(p.squared) >= insight.UsageInterval || p.squared.IsZero() {
+	if p.azure.Client.Time.Since(p.squared) >= insight.UsageInterval || !p.listed {
 		usage = p.azure.ReadUsage(ctx) // before the LIST, so that no machine has left it unnoticed
 	}
 	began := time.Now()
@@ -98,9 +96,8 @@ func (p *Provider) watch(ctx context.Context) error {
 
 // prepare reports whether there is a pool to watch. On a cluster that is not supported, none is made.
 func (p *Provider) prepare(ctx context.Context, cluster *aks.Cluster) bool {
-	ever := !p.squared.IsZero()
 	if unsupported(cluster) != nil || !p.prepared.IsZero() && p.azure.Client.Time.Since(p.prepared) < prepareInterval {
-		return ever || !p.prepared.IsZero()
+		return p.listed || !p.prepared.IsZero()
 	}
 	newest, err := p.launcher.Prepare(ctx)
 	p.mu.Lock()

@@ -2,7 +2,6 @@
 package karpenter
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,14 +95,18 @@ func (p *Provider) List(context.Context) ([]*karpv1.NodeClaim, error) {
 }
 
 // Get gives one machine.
-func (p *Provider) Get(ctx context.Context, providerID string) (*karpv1.NodeClaim, error) {
-	claims, err := p.List(ctx)
-	for _, claim := range claims {
-		if claim.Status.ProviderID == providerID {
-			return claim, nil
+func (p *Provider) Get(_ context.Context, providerID string) (*karpv1.NodeClaim, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.listed {
+		return nil, errNotRead
+	}
+	for _, m := range p.machines {
+		if m.ProviderID == providerID && !m.dead() {
+			return m.claim(), nil
 		}
 	}
-	return nil, cmp.Or(err, error(cloudprovider.NewNodeClaimNotFoundError(fmt.Errorf("no machine is %s", providerID))))
+	return nil, cloudprovider.NewNodeClaimNotFoundError(fmt.Errorf("no machine is %s", providerID))
 }
 
 // Delete puts a machine in the next batch. Karpenter calls it until the machine is not found.
