@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
 
@@ -25,11 +26,11 @@ func (l *Launcher) Images(ctx context.Context) (launcher.Images, error) {
 func newestImages(listed []*sdk.NodeImageVersion) launcher.Images {
 	images := launcher.Images{}
 	for _, image := range listed {
-		system := value(image.OS)
+		system := aksapi.Value(image.OS)
 		if system != "AKSUbuntu" && system != "AKSAzureLinux" {
 			continue
 		}
-		name := value(image.FullName)
+		name := aksapi.Value(image.FullName)
 		_, superseded := images.Newer(name)
 		if !superseded {
 			images[launcher.Family(name)] = name

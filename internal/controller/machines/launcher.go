@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/explain"
 )
@@ -75,7 +76,7 @@ func (l *Launcher) Launch(ctx context.Context, request launcher.Request) (*launc
 		return found, nil
 	case !errors.Is(err, launcher.ErrNotFound):
 		return nil, fmt.Errorf("launching the machine: %w; then %w", putErr, err)
-	case isRefusal(putErr):
+	case aksapi.IsRefusal(putErr):
 		return nil, &launcher.Refusal{Cause: explain.Of(arm.FullText(putErr))}
 	}
 	return nil, fmt.Errorf("launching the machine: %w", putErr)
@@ -84,7 +85,7 @@ func (l *Launcher) Launch(ctx context.Context, request launcher.Request) (*launc
 // List implements launcher.Launcher.
 func (l *Launcher) List(ctx context.Context) ([]*launcher.Machine, error) {
 	listed, err := arm.ListAs[sdk.Machine](ctx, l.client, link(l.pool+"/machines"), instanceView...)
-	if isAbsent(err) {
+	if aksapi.IsAbsent(err) {
 		return nil, nil
 	}
 	if err != nil {
@@ -110,7 +111,7 @@ func (l *Launcher) Find(ctx context.Context, claim string) (*launcher.Machine, e
 	id := l.machineID(claim)
 	source, err := arm.GetAs[sdk.Machine](ctx, l.client, link(id, instanceView...))
 	switch {
-	case isAbsent(err):
+	case aksapi.IsAbsent(err):
 		return nil, launcher.ErrNotFound
 	case err != nil:
 		return nil, fmt.Errorf("reading the machine %s: %w", id.Name(), err)
@@ -132,7 +133,7 @@ func (l *Launcher) Delete(ctx context.Context, machines []*launcher.Machine) err
 		parameters.MachineNames = append(parameters.MachineNames, new(machineName(machine.Claim)))
 	}
 	err := arm.Post(ctx, l.client, link(l.pool+"/deleteMachines"), &parameters)
-	if err == nil || isAbsent(err) || isNothingToDelete(err) {
+	if err == nil || aksapi.IsAbsent(err) || aksapi.IsNothingToDelete(err) {
 		return nil
 	}
 	return fmt.Errorf("deleting machines: %w", err)

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
 	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
 
@@ -21,13 +22,13 @@ func machineName(claim string) string {
 }
 
 func taggedClaim(machine *sdk.Machine) string {
-	return value(value(machine.Properties).Tags[launcher.TagClaim])
+	return aksapi.Value(aksapi.Value(machine.Properties).Tags[launcher.TagClaim])
 }
 
 // claimOf gives the NodeClaim that a machine was made for, or "" where its name and its tag disagree.
 func claimOf(machine *sdk.Machine) string {
 	claim := taggedClaim(machine)
-	if value(machine.Name) != machineName(claim) {
+	if aksapi.Value(machine.Name) != machineName(claim) {
 		return ""
 	}
 	return claim

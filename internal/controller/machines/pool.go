@@ -7,23 +7,24 @@ import (
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
 
 // Prepare implements launcher.Launcher. It makes the pool.
 func (l *Launcher) Prepare(ctx context.Context) error {
 	pool, err := arm.GetAs[sdk.AgentPool](ctx, l.client, link(l.pool))
-	if isAbsent(err) {
+	if aksapi.IsAbsent(err) {
 		return l.createPool(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("reading the agent pool %s: %w", Pool, err)
 	}
-	properties := value(pool.Properties)
-	if value(properties.Mode) != sdk.AgentPoolModeMachines {
+	properties := aksapi.Value(pool.Properties)
+	if aksapi.Value(properties.Mode) != sdk.AgentPoolModeMachines {
 		return fmt.Errorf("the agent pool %s exists, and its mode is not Machines", Pool)
 	}
-	switch value(properties.ProvisioningState) {
+	switch aksapi.Value(properties.ProvisioningState) {
 	case "Failed", "Canceled":
 		return l.createPool(ctx)
 	case "Creating":

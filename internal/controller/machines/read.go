@@ -11,6 +11,7 @@ import (
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
 	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/explain"
 	"github.com/nodefit/nodefit/internal/vmsize"
@@ -22,38 +23,35 @@ func (l *Launcher) read(claim string, source *sdk.Machine) (*launcher.Machine, e
 	if err != nil {
 		return nil, err
 	}
-	properties := value(source.Properties)
-	status := value(properties.Status)
-	system := value(properties.OperatingSystem)
-	kubernetes := value(properties.Kubernetes)
+	properties := aksapi.Value(source.Properties)
+	status := aksapi.Value(properties.Status)
+	system := aksapi.Value(properties.OperatingSystem)
+	kubernetes := aksapi.Value(properties.Kubernetes)
 	machine := &launcher.Machine{
 		Claim:             claim,
-		ProviderID:        providerID(aks.ID(value(properties.ResourceID))),
-		State:             stateOf(value(properties.ProvisioningState), value(status.VMState)),
-		Outdated:          value(status.DriftAction) == sdk.DriftActionRecreate,
-		Size:              value(value(properties.Hardware).VMSize),
-		Spot:              value(properties.Priority) == sdk.ScaleSetPrioritySpot,
-		DiskGiB:           int(value(system.OSDiskSizeGB)),
-		Ephemeral:         value(system.OSDiskType) == sdk.OSDiskTypeEphemeral,
-		SubnetID:          value(value(properties.Network).VnetSubnetID),
-		MaxPods:           int(value(kubernetes.MaxPods)),
-		KubernetesVersion: cmp.Or(value(kubernetes.OrchestratorVersion), value(kubernetes.CurrentOrchestratorVersion)),
-		Image:             value(properties.NodeImageVersion),
-		Tags:              map[string]string{},
+		ProviderID:        providerID(aks.ID(aksapi.Value(properties.ResourceID))),
+		State:             stateOf(aksapi.Value(properties.ProvisioningState), aksapi.Value(status.VMState)),
+		Outdated:          aksapi.Value(status.DriftAction) == sdk.DriftActionRecreate,
+		Size:              aksapi.Value(aksapi.Value(properties.Hardware).VMSize),
+		Spot:              aksapi.Value(properties.Priority) == sdk.ScaleSetPrioritySpot,
+		DiskGiB:           int(aksapi.Value(system.OSDiskSizeGB)),
+		Ephemeral:         aksapi.Value(system.OSDiskType) == sdk.OSDiskTypeEphemeral,
+		SubnetID:          aksapi.Value(aksapi.Value(properties.Network).VnetSubnetID),
+		MaxPods:           int(aksapi.Value(kubernetes.MaxPods)),
+		KubernetesVersion: cmp.Or(aksapi.Value(kubernetes.OrchestratorVersion), aksapi.Value(kubernetes.CurrentOrchestratorVersion)),
+		Image:             aksapi.Value(properties.NodeImageVersion),
+		Tags:              aksapi.TextMap(properties.Tags),
 		Source:            record,
 	}
-	for name, tag := range properties.Tags {
-		machine.Tags[name] = value(tag)
-	}
 	if len(source.Zones) > 0 {
-		machine.Zone = value(source.Zones[0])
+		machine.Zone = aksapi.Value(source.Zones[0])
 	}
 	machine.Labels = l.nodeLabels(machine, kubernetes.NodeLabels)
 	if status.CreationTimestamp != nil {
 		machine.Age = max(l.client.Time.Since(*status.CreationTimestamp), 0)
 	}
 	if machine.State == launcher.Failed {
-		machine.HasVM = value(status.VMState) == sdk.VMStateRunning
+		machine.HasVM = aksapi.Value(status.VMState) == sdk.VMStateRunning
 		machine.Failure = causeOf(status.ProvisioningError)
 	}
 	return machine, nil
@@ -75,7 +73,7 @@ func (l *Launcher) nodeLabels(machine *launcher.Machine, asked map[string]*strin
 		labels[corev1.LabelArchStable] = karpv1.ArchitectureArm64
 	}
 	for key, label := range asked {
-		labels[key] = value(label)
+		labels[key] = aksapi.Value(label)
 	}
 	return labels
 }

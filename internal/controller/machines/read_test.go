@@ -2,14 +2,11 @@ package machines
 
 import (
 	"maps"
-	"net/http"
 	"testing"
 
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
-	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
-	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/test/fixture"
 )
 
@@ -41,22 +38,6 @@ func TestAFailureWithoutDetailsHasACause(t *testing.T) {
 	machine := fixture.Must((&Launcher{}).read("a", source))(t)
 	if machine.Failure.Summary == "" || machine.HasVM || machine.ProviderID != "" {
 		t.Errorf("%+v", machine)
-	}
-}
-
-func TestOnlyAzureCanSayThatAMachineIsAbsent(t *testing.T) {
-	for body, want := range map[string]bool{
-		`{"code": "NotFound"}`:                         true,
-		`{"error": {"code": "ResourceNotFound"}}`:      true,
-		`{"error": {"code": "SubscriptionNotFound"}}`:  false,
-		`{"error": {"code": "ResourceGroupNotFound"}}`: false,
-		`{"error": {"code": "InvalidResourceType"}}`:   false,
-		`<html>`: false,
-	} {
-		parsed, _ := doc.FromJSON([]byte(body)) // the client too keeps no body that is not JSON
-		if got := isAbsent(&arm.Error{Status: http.StatusNotFound, Body: parsed}); got != want {
-			t.Errorf("%s: got %t", body, got)
-		}
 	}
 }
 

@@ -9,11 +9,9 @@ import (
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	"github.com/nodefit/nodefit/api/labels"
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
-
-// upToOnDemandPrice is the Spot price at which Azure evicts only for capacity.
-const upToOnDemandPrice float32 = -1
 
 // machineFor is the body of a machine's PUT.
 func machineFor(request launcher.Request) (*sdk.Machine, error) {
@@ -23,10 +21,10 @@ func machineFor(request launcher.Request) (*sdk.Machine, error) {
 	}
 	properties.Tags = tagsFor(request.Claim, request.Tags)
 	properties.Hardware = hardwareFor(request)
-	properties.OperatingSystem.OSDiskType = optional(sdk.OSDiskType(request.Disk.Type))
+	properties.OperatingSystem.OSDiskType = aksapi.Optional(sdk.OSDiskType(request.Disk.Type))
 	properties.Kubernetes.MaxPods = new(int32(request.Site.MaxPods(request.Class)))
-	properties.Kubernetes.OrchestratorVersion = optional(request.Site.Cluster.KubernetesVersion)
-	properties.Kubernetes.NodeLabels = labelsFor(request.Labels)
+	properties.Kubernetes.OrchestratorVersion = aksapi.Optional(request.Site.Cluster.KubernetesVersion)
+	properties.Kubernetes.NodeLabels = aksapi.PointerMap(aksapi.AllowedLabels(request.Labels))
 	properties.Kubernetes.NodeInitializationTaints = taintsFor(request.Taints)
 	properties.Mode = new(sdk.AgentPoolModeUser)
 	if request.Labels[labels.Mode] == "system" {
@@ -36,22 +34,15 @@ func machineFor(request launcher.Request) (*sdk.Machine, error) {
 	if request.Spot {
 		properties.Priority = new(sdk.ScaleSetPrioritySpot)
 		properties.EvictionPolicy = new(sdk.ScaleSetEvictionPolicyDelete)
-		properties.Billing = &sdk.MachineBillingProfile{SpotMaxPrice: new(upToOnDemandPrice)}
+		properties.Billing = &sdk.MachineBillingProfile{SpotMaxPrice: new(aksapi.UpToOnDemandPrice)}
 	}
-	return &sdk.Machine{Zones: pointerList(request.Zones), Properties: properties}, nil
+	return &sdk.Machine{Zones: aksapi.PointerList(request.Zones), Properties: properties}, nil
 }
 
 func hardwareFor(request launcher.Request) *sdk.MachineHardwareProfile {
-	hardware := &sdk.MachineHardwareProfile{VMSize: new(request.Size.Name)}
+	hardware := &sdk.MachineHardwareProfile{VMSize: new(request.Size.Name), GpuProfile: aksapi.GPUProfile(request.Node)}
 	if request.Labels[labels.UltraSSD] == "true" { // the label promises a pod that its Ultra disk will attach
 		hardware.UltraSsdEnabled = new(true)
-	}
-	if request.Size.GPUs > 0 {
-		driver := sdk.GPUDriverNone
-		if request.Class.InstallsGPUDrivers() {
-			driver = sdk.GPUDriverInstall
-		}
-		hardware.GpuProfile = &sdk.GPUProfile{Driver: &driver}
 	}
 	return hardware
 }
@@ -67,27 +58,6 @@ func tagsFor(claim string, tags map[string]string) map[string]*string {
 	return all
 }
 
-// labelsFor leaves out the labels that AKS refuses. Karpenter adds those when the node registers.
-func labelsFor(wanted map[string]string) map[string]*string {
-	allowed := map[string]*string{}
-	for key, label := range wanted {
-		if !reservedLabel(key) {
-			allowed[key] = &label
-		}
-	}
-	return allowed
-}
-
-var reservedDomains = []string{labels.AKSDomain, "kubernetes.io", "k8s.io"}
-
-func reservedLabel(key string) bool {
-	domain, _, found := strings.Cut(key, "/")
-	if !found {
-		return slices.Contains(labels.Reserved, key)
-	}
-	return slices.ContainsFunc(reservedDomains, func(reserved string) bool { return strings.HasSuffix(domain, reserved) })
-}
-
 // taintsFor adds the taint that keeps pods off a node until Karpenter has registered it.
 func taintsFor(wanted []corev1.Taint) []*string {
 	var texts []string
@@ -97,5 +67,5 @@ func taintsFor(wanted []corev1.Taint) []*string {
 			texts = append(texts, text)
 		}
 	}
-	return pointerList(texts)
+	return aksapi.PointerList(texts)
 }

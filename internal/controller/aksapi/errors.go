@@ -1,4 +1,4 @@
-package machines
+package aksapi
 
 import (
 	"errors"
@@ -9,10 +9,10 @@ import (
 	"github.com/nodefit/nodefit/internal/explain"
 )
 
-// isAbsent reports whether Azure says that a resource does not exist. Not every 404 does: one without a code is some proxy's,
+// IsAbsent reports whether Azure says that a resource does not exist. Not every 404 does: one without a code is some proxy's,
 // InvalidResourceType means that the API version is not served, and one for the subscription or the resource group says
 // nothing of the cluster's VMs.
-func isAbsent(err error) bool {
+func IsAbsent(err error) bool {
 	answer, fromAzure := errors.AsType[*arm.Error](err)
 	if !fromAzure || answer.Status != http.StatusNotFound {
 		return false
@@ -21,8 +21,8 @@ func isAbsent(err error) bool {
 	return strings.HasSuffix(code, "NotFound") && code != "SubscriptionNotFound" && code != "ResourceGroupNotFound"
 }
 
-// isRefusal reports whether an error is Azure's no to a launch, and not a reason to ask again.
-func isRefusal(err error) bool {
+// IsRefusal reports whether an error is Azure's no to a launch, and not a reason to ask again.
+func IsRefusal(err error) bool {
 	status := arm.StatusOf(err)
 	switch status {
 	case http.StatusConflict: // only the message tells quota from an operation in progress
@@ -34,8 +34,8 @@ func isRefusal(err error) bool {
 	return status >= http.StatusBadRequest && status < http.StatusInternalServerError
 }
 
-// isNothingToDelete recognises AKS's answer where none of the machines to delete exists, which is not a 404.
-func isNothingToDelete(err error) bool {
+// IsNothingToDelete recognises AKS's answer where none of the machines to delete exists, which is not a 404.
+func IsNothingToDelete(err error) bool {
 	return arm.StatusOf(err) == http.StatusBadRequest &&
 		strings.Contains(arm.FullText(err), "Cannot find any valid machines")
 }
