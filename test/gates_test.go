@@ -77,7 +77,7 @@ func launchVM(t *testing.T, client *arm.Client, verdict *fit.Verdict, offering *
 	for status() == "InProgress" {
 		runtime.Gosched()
 	}
-	if failure := fixture.Must(client.Outcome(t.Context(), reply.Operation))(t); failure != nil {
+	if failure := fixture.Must(client.Operation(t.Context(), reply.Operation))(t).Failure; failure != nil {
 		return failure
 	}
 	return nil

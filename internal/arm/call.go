@@ -41,18 +41,6 @@ func (c *Client) Find(ctx context.Context, link string) (*doc.Node, error) {
 	return found, err
 }
 
-// Outcome asks an operation how it ended. The failure is nil unless it failed or was cancelled.
-func (c *Client) Outcome(ctx context.Context, operation string) (failure *Error, err error) {
-	body, err := c.Get(ctx, operation)
-	if err != nil {
-		return nil, err
-	}
-	if status := body.Get("status").Str(); status == "Failed" || status == "Canceled" {
-		return &Error{Status: http.StatusOK, Body: body}, nil
-	}
-	return nil, nil
-}
-
 // service is one of Azure's hosts, and the pipeline that leads to it.
 type service struct {
 	base     *url.URL

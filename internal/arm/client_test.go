@@ -220,7 +220,7 @@ func TestTheDefaultSubscriptionOfAzIsRead(t *testing.T) {
 func TestAnOperationFailsIfItIsFailedOrCanceled(t *testing.T) {
 	for status, want := range map[string]bool{"Failed": true, "Canceled": true, "Succeeded": false, "InProgress": false} {
 		client := clientOf(t, saying(`{"status": "`+status+`"}`))
-		if failure := fixture.Must(client.Outcome(t.Context(), "/operation"))(t); (failure != nil) != want {
+		if failure := fixture.Must(client.Operation(t.Context(), "/operation"))(t).Failure; (failure != nil) != want {
 			t.Errorf("%s: the failure is %v", status, failure)
 		}
 	}

@@ -34,16 +34,6 @@ func PutAs[T any](ctx context.Context, c *Client, link string, resource *T, head
 	return decode[T](reply.Body)
 }
 
-// Post starts an action, and does not wait for it.
-func Post[T any](ctx context.Context, c *Client, link string, parameters *T) error {
-	body, err := doc.From(parameters)
-	if err != nil {
-		return err
-	}
-	_, err = c.Call(ctx, http.MethodPost, link, body)
-	return err
-}
-
 // ListAs reads every page of a listing. query holds pairs of a name and a value to send for each page, because the link
 // that Azure gives to the next page may lack them.
 func ListAs[T any](ctx context.Context, c *Client, link string, query ...string) ([]*T, error) {

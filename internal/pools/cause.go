@@ -19,6 +19,6 @@ func failureOf(ctx context.Context, client *arm.Client, operation string) *arm.E
 	if operation == "" {
 		return nil
 	}
-	failure, _ := client.Outcome(ctx, operation) // the caller knows of the failure, and lacks only its reason
-	return failure
+	ended, _ := client.Operation(ctx, operation) // the caller knows of the failure, and lacks only its reason
+	return ended.Failure
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 	"k8s.io/utils/ptr"
@@ -132,7 +133,7 @@ func (l *Launcher) Delete(ctx context.Context, machines []*launcher.Machine) err
 	for _, machine := range machines {
 		parameters.MachineNames = append(parameters.MachineNames, new(machineName(machine.Claim)))
 	}
-	err := arm.Post(ctx, l.client, link(l.pool+"/deleteMachines"), &parameters)
+	_, err := arm.Start(ctx, l.client, http.MethodPost, link(l.pool+"/deleteMachines"), &parameters)
 	if err == nil || aksapi.IsAbsent(err) || aksapi.IsNothingToDelete(err) {
 		return nil
 	}

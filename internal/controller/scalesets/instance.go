@@ -1,0 +1,112 @@
+package scalesets
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/nodefit/nodefit/internal/explain"
+)
+
+const (
+	// sparePatience is how long an instance without a NodeClaim is kept for one. It is well within an orphan's grace, so
+	// that nothing is bound while it is being drained.
+	sparePatience = 5 * time.Minute
+	// joinPatience is how long the instances of an operation that has failed have to bring their Nodes.
+	joinPatience = 2 * time.Minute
+	// staleListTime is how long after its end a list may still show a machine.
+	staleListTime = 2 * time.Minute
+)
+
+// instance is one machine of a pool. A list, a Node or a NodeClaim tells of it, and only Azure's word on that one ends it.
+type instance struct {
+	pool *pool
+	name string
+	// providerID is spelt as its Node has it, once that has been seen.
+	providerID string
+	// madeAt is when it is first known to have existed, and newsAt when it appeared here or its Node first did.
+	madeAt, newsAt time.Time
+
+	// claim names its NodeClaim, and stays when that is lost.
+	claim string
+	// isNamed is set while that NodeClaim has its provider ID, and isWanted while it is not being deleted either.
+	isNamed, isWanted bool
+
+	node    nodeState
+	hadNode bool
+	// isUnlisted is set while the last list leaves it out.
+	isUnlisted bool
+	// doubt is why the operation that made it has failed. It holds until a Node joins.
+	doubt *explain.Cause
+	// isGivenUp is set once a NodeClaim has been failed for it.
+	isGivenUp bool
+
+	deleteAskedAt, goneAt time.Time
+}
+
+// nodeState is how an instance's Node stands.
+type nodeState struct {
+	exists, isReady bool
+	// isOpen is set where pods may land: it is neither cordoned nor being deleted.
+	isOpen bool
+	// isRegistered is set once Karpenter has given it to a NodeClaim.
+	isRegistered bool
+}
+
+// instanceIn finds an instance, or takes in a new one.
+func (l *Launcher) instanceIn(at address, providerID string) *instance {
+	p := l.poolNamed(at.pool)
+	if p.instances[at.machine] == nil {
+		now := l.Clock.Now()
+		i := &instance{pool: p, name: at.machine, providerID: providerID, madeAt: now, newsAt: now}
+		if p.isGone {
+			i.goneAt = now
+		}
+		p.instances[i.name] = i
+	}
+	return p.instances[at.machine]
+}
+
+// instanceAt gives nil for a provider ID that is not known.
+func (l *Launcher) instanceAt(providerID string) *instance {
+	at, found := l.locate(providerID)
+	if !found || l.pools[at.pool] == nil {
+		return nil
+	}
+	return l.pools[at.pool].instances[at.machine]
+}
+
+// own gives an instance to a NodeClaim, in place of any other that either had.
+func (l *Launcher) own(claim string, i *instance) {
+	l.disown(claim)
+	l.disown(i.claim)
+	i.claim = claim
+	l.owned[claim] = i
+	delete(l.waiting, claim)
+}
+
+func (l *Launcher) disown(claim string) {
+	if i := l.owned[claim]; i != nil {
+		i.claim = ""
+		delete(l.owned, claim)
+	}
+}
+
+func (i *instance) isGone() bool      { return !i.goneAt.IsZero() }
+func (i *instance) isToDelete() bool  { return !i.deleteAskedAt.IsZero() }
+func (i *instance) shownName() string { return cmp.Or(i.claim, i.name) }
+
+// isEvicted is true of a Spot instance that has gone though its NodeClaim still wants it.
+func (i *instance) isEvicted() bool {
+	return i.isGone() && i.isWanted && !i.isToDelete() && i.pool.isSpot() && !i.pool.isGone
+}
+
+func (i *instance) hasFailed(now time.Time) bool {
+	return i.doubt != nil && now.Sub(i.newsAt) >= joinPatience
+}
+
+// isSpare reports whether a NodeClaim can have the instance, now or when its Node joins.
+func (i *instance) isSpare(now time.Time) bool {
+	isFree := i.claim == "" && !i.node.isRegistered && !i.isToDelete()
+	isSound := !i.isGone() && !i.hasFailed(now) && (i.node.isOpen || !i.hadNode)
+	return isFree && isSound && now.Sub(i.newsAt) < sparePatience
+}

@@ -1,0 +1,130 @@
+package scalesets
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
+
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
+	"github.com/nodefit/nodefit/internal/controller/launcher"
+)
+
+const (
+	// listInterval is how often the cluster's pools are listed. One list tells the state of them all.
+	listInterval = 10 * time.Second
+	// idleListInterval holds while the launcher has neither a pool nor a NodeClaim.
+	idleListInterval = 5 * time.Minute
+)
+
+// listing is how the list of the cluster's pools stands.
+type listing struct {
+	triedAt      time.Time
+	hasSucceeded bool
+	fault        error
+	// others counts the pools that do not have a name of ours.
+	others int
+	// samples names a pool for each family of node images.
+	samples map[string]string
+}
+
+var errNoPools = errors.New("the list is empty, though every cluster has a pool")
+
+func (l *Launcher) listPoolsIfDue(ctx context.Context) {
+	writes, isDue := l.beginListing()
+	if !isDue {
+		return
+	}
+	listed, err := l.azure.listPools(ctx)
+	if err == nil && len(listed) == 0 {
+		err = errNoPools
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err != nil {
+		l.listing.fault = fmt.Errorf("listing the agent pools: %w", err)
+		return
+	}
+	l.takePools(writes, listed)
+}
+
+// beginListing gives the number of writes that have ended. The list says nothing of a pool that has a later one.
+func (l *Launcher) beginListing() (writes uint64, isDue bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	interval := listInterval
+	if len(l.pools) == 0 && len(l.waiting) == 0 && l.listing.fault == nil {
+		interval = idleListInterval
+	}
+	if l.since(l.listing.triedAt) < interval {
+		return 0, false
+	}
+	l.listing.triedAt = l.Clock.Now()
+	return l.writes, true
+}
+
+func (l *Launcher) takePools(writes uint64, listed []*sdk.AgentPool) {
+	l.listing = listing{triedAt: l.listing.triedAt, hasSucceeded: true, samples: map[string]string{}}
+	shown := map[string]properties{}
+	for _, source := range listed {
+		name := aksapi.Value(source.Name)
+		spec := aksapi.Value(source.Properties)
+		if image := aksapi.Value(spec.NodeImageVersion); image != "" && aksapi.Value(spec.OSType) != sdk.OSTypeWindows {
+			l.listing.samples[launcher.Family(image)] = name
+		}
+		if !poolName.MatchString(name) {
+			l.listing.others++
+			continue
+		}
+		shown[name] = spec
+		l.poolNamed(name)
+	}
+	for name, p := range l.pools {
+		if p.isWorking || p.lastWrite > writes {
+			continue
+		}
+		spec, isListed := shown[name]
+		p.isUnlisted = !isListed
+		if isListed {
+			p.show(spec)
+		}
+	}
+}
+
+func (p *pool) show(spec properties) {
+	p.spec = spec
+	p.isShown = true
+	p.isStale = false
+	p.isUnlisted = false
+	p.isGone = false
+}
+
+// askAboutPool asks Azure about one pool that its list leaves out.
+func (l *Launcher) askAboutPool(ctx context.Context, p *pool) {
+	source, err := l.azure.getPool(ctx, p.name)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p.readFault = nil
+	switch {
+	case aksapi.IsAbsent(err):
+		l.bury(p)
+	case err != nil:
+		p.readFault = fmt.Errorf("reading the agent pool %s: %w", p.name, err)
+		p.notBefore = l.Clock.Now().Add(listInterval)
+	default:
+		p.show(aksapi.Value(source.Properties))
+	}
+}
+
+// bury takes in Azure's word that a pool does not exist, and so none of its machines.
+func (l *Launcher) bury(p *pool) {
+	for _, i := range p.live() {
+		i.goneAt = l.Clock.Now()
+	}
+	p.isGone = true
+	p.order = nil
+	p.writeFault = nil
+	p.deleteFault = nil
+}

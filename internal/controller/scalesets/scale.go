@@ -1,0 +1,146 @@
+package scalesets
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
+	"github.com/nodefit/nodefit/internal/controller/launcher"
+	"github.com/nodefit/nodefit/internal/explain"
+)
+
+// Scale implements launcher.Pools. It gives each pool's worker its next call, and waits for none of them.
+func (l *Launcher) Scale(ctx context.Context, requestOf launcher.RequestOf) error {
+	l.listPoolsIfDue(ctx)
+	wishErr := l.recallWishes(ctx, requestOf)
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.clusterIsRead || !l.listing.hasSucceeded {
+		return l.listing.fault
+	}
+	for _, p := range l.pools {
+		l.noteTime(p)
+	}
+	l.failClaimsOfFailedInstances()
+	faults := map[string]error{}
+	queues := l.queues()
+	for _, shape := range slices.Sorted(maps.Keys(queues)) {
+		faults[shape] = l.serve(ctx, queues[shape])
+	}
+	l.dismissLeavers(queues)
+	for _, p := range l.sortedPools() {
+		l.tend(ctx, p, queues[p.shape()] != nil)
+		faults[p.name] = p.writeFault
+	}
+	return errors.Join(wishErr, joinByName(faults))
+}
+
+// work has a pool's worker make a call. A pool has one at a time.
+func (l *Launcher) work(p *pool, call func()) {
+	p.isWorking = true
+	go func() {
+		call()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		p.isWorking = false
+	}()
+}
+
+// place has a pool's worker send an order.
+func (l *Launcher) place(ctx context.Context, p *pool, o *order) {
+	p.order = o
+	p.hasJustGrown = o.grows
+	l.work(p, func() { l.write(ctx, p, o) })
+}
+
+// noteTime starts and stops the clocks of a pool.
+func (l *Launcher) noteTime(p *pool) {
+	now := l.Clock.Now()
+	switch {
+	case p.isReady(now) && len(p.live()) >= p.count():
+		p.unreadySince = time.Time{}
+	case p.unreadySince.IsZero():
+		p.unreadySince = now
+	}
+	switch {
+	case len(p.live()) > 0 || p.coming() > 0:
+		p.emptySince = time.Time{}
+	case p.emptySince.IsZero():
+		p.emptySince = now
+	}
+}
+
+// failClaimsOfFailedInstances fails the NodeClaims that waited for a failed operation's instances, once those are given up.
+func (l *Launcher) failClaimsOfFailedInstances() {
+	for _, p := range l.pools {
+		for _, i := range p.live() {
+			if i.hasFailed(l.Clock.Now()) && !i.isGivenUp {
+				i.isGivenUp = true
+				l.failUnserved(p.shape(), i.doubt)
+			}
+		}
+	}
+}
+
+// dismissLeavers lets go of the NodeClaims that are being deleted, but for as many as there are machines to come beyond
+// those that others want.
+func (l *Launcher) dismissLeavers(queues map[string]*queue) {
+	for _, w := range l.waiting {
+		w.isDismissed = w.isDismissed || w.isLeaving() && w.failure != nil
+	}
+	for _, q := range queues {
+		surplus := max(q.supply(l.Clock.Now())-len(q.wanting), 0)
+		for _, w := range q.leaving[min(surplus, len(q.leaving)):] {
+			w.isDismissed = true
+		}
+	}
+}
+
+// recallWishes works out again which pools the NodeClaims of an earlier process need.
+func (l *Launcher) recallWishes(ctx context.Context, requestOf launcher.RequestOf) error {
+	faults := map[string]error{}
+	for _, claim := range l.claimsWithoutWish() {
+		request, err := requestOf(ctx, claim)
+		if errors.Is(err, launcher.ErrPending) {
+			return nil
+		}
+		var wanted *wish
+		if err == nil {
+			wanted, err = wishFor(request)
+		}
+		if err != nil {
+			faults[claim.Name] = fmt.Errorf("working out the pool for the NodeClaim %s: %w", claim.Name, err)
+			continue
+		}
+		l.mu.Lock()
+		if w := l.waiting[claim.Name]; w != nil {
+			w.wish = wanted
+		}
+		l.mu.Unlock()
+	}
+	return joinByName(faults)
+}
+
+func (l *Launcher) claimsWithoutWish() []*karpv1.NodeClaim {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var claims []*karpv1.NodeClaim
+	for _, w := range l.waiting {
+		if w.wish == nil && w.failure == nil && !w.isLeaving() {
+			claims = append(claims, w.claim.DeepCopy())
+		}
+	}
+	return claims
+}
+
+// classHasChanged is why a NodeClaim of an earlier process gets no machine, where its shape can no longer be made.
+var classHasChanged = &explain.Cause{
+	Kind:    explain.NodeClass,
+	Summary: "Its node class has changed since it was launched, and no machine is on its way.",
+}

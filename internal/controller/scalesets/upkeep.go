@@ -1,0 +1,97 @@
+package scalesets
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/nodefit/nodefit/internal/controller/aksapi"
+	"github.com/nodefit/nodefit/internal/finding"
+)
+
+// emptyPatience is how long an empty pool is kept. To scale one is quicker than to make one.
+const emptyPatience = 10 * time.Minute
+
+// tend gives the worker of a pool that is not growing its next call. isWanted is set while a NodeClaim waits for its shape.
+func (l *Launcher) tend(ctx context.Context, p *pool, isWanted bool) {
+	now := l.Clock.Now()
+	switch {
+	case p.isWorking || p.isGone || now.Before(p.notBefore):
+	case p.isUnlisted:
+		p.isUnlisted = false // until the next list
+		p.isStale = true
+		l.work(p, func() { l.askAboutPool(ctx, p) })
+	case p.isStale || !p.isShown:
+	case l.needsCensus(p):
+		last := p.order
+		l.work(p, func() { l.takeCensus(ctx, p, last) })
+	case p.isReady(now):
+		if o := l.upkeep(p, isWanted); o != nil {
+			l.place(ctx, p, o)
+		}
+	}
+}
+
+// upkeep is the order that a free pool needs, or nil.
+func (l *Launcher) upkeep(p *pool, isWanted bool) *order {
+	if machines := p.deletable(); len(machines) > 0 {
+		what := fmt.Sprintf("deleting %s of the agent pool %s", finding.Count(len(machines), "machine"), p.name)
+		return &order{kind: machineDeletion, what: what, machines: machines}
+	}
+	p.deleteFault = nil
+	if p.isSteeredByOthers() {
+		return nil
+	}
+	if !isWanted && l.isDueForRemoval(p) {
+		return &order{kind: removal, what: "removing the empty agent pool " + p.name, spec: p.spec}
+	}
+	live := len(p.live())
+	// A count above the machines has AKS make more at its next operation, and one below has it delete some.
+	needsCount := l.isOurs(p) && (live != p.count() || p.mustReconcile && p.hasFailed())
+	needsTags := p.wantedTags != nil && !maps.Equal(p.wantedTags, aksapi.TextMap(p.spec.Tags))
+	if !needsCount && !needsTags {
+		p.wantedTags = nil
+		if !isWanted {
+			p.writeFault = nil
+		}
+		return nil
+	}
+	if live != p.count() && !p.isCertain() {
+		return nil
+	}
+	p.mustReconcile = false
+	return p.updateTo(live)
+}
+
+// deletable names the machines that are to be deleted, and on which no pod can have landed since their drain.
+func (p *pool) deletable() []string {
+	var names []string
+	for _, i := range p.live() {
+		if i.isToDelete() && !i.node.isOpen {
+			names = append(names, i.name)
+		}
+	}
+	return names
+}
+
+// isDueForRemoval reports whether a pool of ours is surely empty, and has been for long enough. One that has failed, or
+// that takes up scarce room, is not kept.
+func (l *Launcher) isDueForRemoval(p *pool) bool {
+	isEmpty := len(p.live()) == 0 && p.isCertain() && (p.count() == 0 || p.hasFailed())
+	if !l.isOurs(p) || !isEmpty || p.emptySince.IsZero() {
+		return false
+	}
+	return p.hasFailed() || l.since(p.emptySince) >= emptyPatience || l.room().Free == 0
+}
+
+// updateTo is the order that sets a pool's count, and its tags if others are wanted.
+func (p *pool) updateTo(count int) *order {
+	what := fmt.Sprintf("setting the agent pool %s to %s", p.name, finding.Count(count, "machine"))
+	o := &order{kind: update, what: what, spec: p.spec, count: count, tags: p.wantedTags}
+	o.spec.Count = new(int32(count))
+	if o.tags != nil {
+		o.spec.Tags = tagsWithShape(o.tags, p.shape())
+	}
+	return o
+}
