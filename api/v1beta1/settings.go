@@ -1,6 +1,8 @@
 package v1beta1
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
@@ -77,3 +79,6 @@ func (in *AKSNodeClass) InstallsGPUDrivers() bool {
 func (in *AKSNodeClass) ArtifactStreaming() bool {
 	return in.Spec.ArtifactStreaming != nil && ptr.Deref(in.Spec.ArtifactStreaming.Enabled, false)
 }
+
+// OSSKU is the image family as AKS's field of that name has it.
+func (in *AKSNodeClass) OSSKU() string { return cmp.Or(in.Spec.ImageFamily, "Ubuntu") }

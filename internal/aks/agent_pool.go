@@ -62,6 +62,12 @@ type AgentPool struct {
 	Unknown []UnknownValue
 }
 
+// TagShape is on the scale-set pools that nodefit's provider makes, and says for which shape of node.
+const TagShape = "nodefit-shape"
+
+// IsKarpenters reports whether a Karpenter provider keeps its nodes in the pool.
+func (p AgentPool) IsKarpenters() bool { return p.Machines || p.Tags[TagShape] != "" }
+
 // ReadAgentPool reads a pool from a cluster's profiles or from a listing of pools.
 func ReadAgentPool(pool *doc.Node) AgentPool {
 	name := pool.Get("name").Str()

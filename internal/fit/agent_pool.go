@@ -45,9 +45,8 @@ func agentPoolTaints(pool aks.AgentPool) []corev1.Taint {
 	for _, text := range pool.Taints {
 		taints = append(taints, aks.ParseTaint(text))
 	}
-	spot := corev1.Taint{Key: labels.ScaleSetPriority, Value: "spot", Effect: corev1.TaintEffectNoSchedule}
-	if pool.Spot && !slices.Contains(taints, spot) { // AKS adds it
-		taints = append(taints, spot)
+	if pool.Spot && !slices.Contains(taints, SpotTaint) { // AKS adds it
+		taints = append(taints, SpotTaint)
 	}
 	return taints
 }

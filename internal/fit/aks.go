@@ -12,16 +12,18 @@ const (
 	minMemoryGiB = 3.5
 )
 
-// aksGate refuses the sizes that no provider launches, whatever the pool asks for.
+// aksGate refuses the sizes that no provider launches, whatever the pool asks for, and Spot where an agent pool's
+// taint would come as a surprise.
 func aksGate(v *Verdict) []Constraint {
 	provider := v.Site.Provider.Title
 	kinds := v.Site.neverLaunched
-	return []Constraint{{
+	neverLaunched := Constraint{
 		Title:       "the sizes that " + provider + " never launches",
 		Foreseen:    true,
 		Why:         func(o *Offering) string { return provider + " never launches " + kinds[o.Size.index] },
 		refusesSize: func(s *Size) bool { return kinds[s.index] != "" },
-	}}
+	}
+	return append([]Constraint{neverLaunched}, spotTaintConstraints(v)...)
 }
 
 // neverLaunchedKind names the kind of size that no provider launches, or is empty.

@@ -72,9 +72,10 @@ func fipsLabel(v *Verdict, _ *Size) string {
 	return ""
 }
 
-// modeLabel makes a node a system node only where its pool asks for that.
+// modeLabel makes a node a system node only where its pool asks for that. An agent pool that can shrink to nothing has
+// none.
 func modeLabel(v *Verdict, _ *Size) string {
-	if v.Requirements.Get(labels.Mode).Has(modeUser) {
+	if v.Site.Provider.UsesPools || v.Requirements.Get(labels.Mode).Has(modeUser) {
 		return modeUser
 	}
 	return modeSystem

@@ -64,11 +64,19 @@ func (v *Verdict) SizeLabels(s *Size) map[string]string {
 	return values
 }
 
-// Labels gives the labels that tell an offering from the others of its size.
-func (o *Offering) Labels() map[string]string {
+// offeringLabel gives one of offeringLabels as the site's provider has it, or nil for any other key.
+func (v *Verdict) offeringLabel(key string) func(*Offering) string {
+	if key == labels.ScaleSetPriority && v.Site.Provider.UsesPools {
+		return scaleSetPriorityLabel
+	}
+	return offeringLabels[key]
+}
+
+// OfferingLabels gives the labels that tell an offering from the others of its size. An absent label has an empty value.
+func (v *Verdict) OfferingLabels(o *Offering) map[string]string {
 	values := make(map[string]string, len(offeringLabels))
-	for key, label := range offeringLabels {
-		values[key] = label(o)
+	for key := range offeringLabels {
+		values[key] = v.offeringLabel(key)(o)
 	}
 	return values
 }
@@ -78,7 +86,7 @@ func (v *Verdict) Label(o *Offering, key string) string {
 	if label := sizeLabels[key]; label != nil {
 		return label(v, o.Size)
 	}
-	if label := offeringLabels[key]; label != nil {
+	if label := v.offeringLabel(key); label != nil {
 		return label(o)
 	}
 	return ""
@@ -87,7 +95,7 @@ func (v *Verdict) Label(o *Offering, key string) string {
 // NodeLabels gives every label that the provider puts on an offering's node.
 func (v *Verdict) NodeLabels(o *Offering) map[string]string {
 	values := v.SizeLabels(o.Size)
-	maps.Copy(values, o.Labels())
+	maps.Copy(values, v.OfferingLabels(o))
 	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 	return values
 }

@@ -42,9 +42,10 @@ func (c *policyCache) admit(v *Verdict) policy.Key {
 
 // evaluator puts the requests of launches to policy, and remembers the results. It is for one goroutine at a time.
 type evaluator struct {
-	// batches holds the rules for each of Requests.
-	batches []*policy.Batch
-	oracle  Oracle
+	// batches holds the rules for each of the requests.
+	requests []*Request
+	batches  []*policy.Batch
+	oracle   Oracle
 
 	classes   numbering
 	tags      numbering
@@ -65,6 +66,7 @@ type bodyKey struct {
 
 func newEvaluator(site *Site, oracle Oracle) *evaluator {
 	e := &evaluator{
+		requests:  site.Provider.requests(),
 		oracle:    oracle,
 		classes:   numbering{},
 		tags:      numbering{},
@@ -73,18 +75,30 @@ func newEvaluator(site *Site, oracle Oracle) *evaluator {
 		bodies:    map[bodyKey]*doc.Node{},
 		settled:   map[*policy.Result]*policy.Result{},
 	}
-	for _, request := range Requests {
-		target := policy.Target{Type: request.Type, Location: site.Region, Indexed: true, Exhaustive: oracle != nil}
-		e.batches = append(e.batches, site.Policy.Batch(target, facets))
+	for _, request := range e.requests {
+		e.batches = append(e.batches, site.batchFor(request, oracle != nil))
 	}
 	return e
+}
+
+// batchFor binds the rules of a request's resource group to it.
+func (site *Site) batchFor(request *Request, exhaustive bool) *policy.Batch {
+	paths := request.paths
+	if paths == nil {
+		paths = facets
+	}
+	if request.inClusterGroup { // an agent pool has neither a location nor tags at its top, so it is not indexed
+		return site.clusterGroupPolicy.Batch(policy.Target{Type: request.Type, Exhaustive: exhaustive}, paths)
+	}
+	target := policy.Target{Type: request.Type, Location: site.Region, Indexed: true, Exhaustive: exhaustive}
+	return site.Policy.Batch(target, paths)
 }
 
 // reads gives the facets by which the rules can tell offerings apart, and those by which they can tell pools apart.
 func (e *evaluator) reads() (ofOfferings, ofPools policy.Key) {
 	ofOfferings = diskBits // the kind of disk decides whether there is a request for one
 	ofPools = classBits    // the class decides the kind of disk
-	for i, request := range Requests {
+	for i, request := range e.requests {
 		ofOfferings |= e.batches[i].Reads() & request.facets
 		ofPools |= e.batches[i].Reads()
 	}
@@ -139,14 +153,14 @@ func (e *evaluator) answerEveryOffering(v *Verdict, poolKey, reads policy.Key) *
 // appendHits evaluates every request that the launch of an offering sends.
 func (e *evaluator) appendHits(hits []hit, v *Verdict, o *Offering, key policy.Key) []hit {
 	ephemeral := key&diskBits != 0
-	for i, request := range Requests {
+	for i, request := range e.requests {
 		if request.Type == TypeDisk && ephemeral {
 			continue
 		}
 		body := func() *doc.Node { return e.body(request, v, o, key) }
 		requestKey := key & (request.facets | classBits | tagBits | poolBits)
 		e.batches[i].Evaluate(requestKey, body, func(result *policy.Result) {
-			if result.Outcome == policy.Unknown && e.oracle != nil && v.MayPick(o) {
+			if result.Outcome == policy.Unknown && e.oracle != nil && v.MayPick(o) && !request.inClusterGroup {
 				result = e.askOracle(result, body)
 			}
 			if result.Outcome == policy.Denied && request.doubt != "" {
@@ -162,6 +176,9 @@ func (e *evaluator) appendHits(hits []hit, v *Verdict, o *Offering, key policy.K
 
 // body builds a request for an offering, or takes one that differs at most in its size.
 func (e *evaluator) body(request *Request, v *Verdict, o *Offering, key policy.Key) *doc.Node {
+	if request.paths != nil {
+		return request.Build(v.Node(o))
+	}
 	anySize := bodyKey{request: request, facets: key &^ sizeBits}
 	body := e.bodies[anySize]
 	if body == nil {

@@ -90,14 +90,19 @@ func (n numbering) keyOf(value string, bits policy.Key) (key policy.Key, fits bo
 
 // poolKey holds the facets of a verdict's pool. It does not fit once thousands of pools have been numbered.
 func (e *evaluator) poolKey(v *Verdict) (key policy.Key, fits bool) {
-	classKey, classFits := e.classes.keyOf(settingsSeenByPolicy(v.Class), classBits)
+	classKey, classFits := e.classes.keyOf(v.settingsSeenByPolicy(), classBits)
 	tagKey, tagsFit := e.tags.keyOf(doc.TextMap(v.Class.Spec.Tags).String(), tagBits)
 	nameKey, nameFits := e.poolNames.keyOf(v.NodePool.Name, poolBits)
 	return classKey | tagKey | nameKey, classFits && tagsFit && nameFits
 }
 
 // settingsSeenByPolicy puts into one text all of a node class that shows in a request, but for its tags.
-func settingsSeenByPolicy(class *v1beta1.AKSNodeClass) string {
+func (v *Verdict) settingsSeenByPolicy() string {
+	class := v.Class
 	security, _ := doc.From(class.Spec.Security) // plain data always converts
-	return fmt.Sprint(class.OSDiskGiB(), class.Spec.VNETSubnetID, security, class.Annotations[v1beta1.OSDiskAnnotation])
+	ofVM := fmt.Sprint(class.OSDiskGiB(), class.Spec.VNETSubnetID, security, class.Annotations[v1beta1.OSDiskAnnotation])
+	if !v.Site.Provider.UsesPools {
+		return ofVM
+	}
+	return fmt.Sprint(ofVM, class.OSSKU(), class.FIPS(), v.Site.MaxPods(class))
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
-// Provider is how one Karpenter provider behaves. Everything in which the two differ is here.
+// Provider is how one Karpenter provider behaves. Everything in which they differ is here.
 type Provider struct {
 	Name string
 	// Title is its name in a sentence.
@@ -14,6 +14,10 @@ type Provider struct {
 	Foresees bool
 	// UsesMachinesAPI is true for a provider that has AKS make the VM, and does not make it itself.
 	UsesMachinesAPI bool
+	// UsesPools is true for a provider that scales ordinary agent pools, one for each shape of node.
+	UsesPools bool
+	// Launcher names how nodefit's controller makes nodes. It is empty for NAP.
+	Launcher string
 	// Packs is true for a provider that chooses a batch's nodes itself, and does not leave that to Karpenter.
 	Packs bool
 	// OSDisk is the disk that it asks Azure for.
@@ -30,15 +34,39 @@ var NAP = &Provider{
 	Memory: napMemory,
 }
 
-// Nodefit is nodefit's controller.
+// Nodefit is nodefit's controller with its default launcher.
 var Nodefit = &Provider{
 	Name:            "nodefit",
 	Title:           "nodefit",
 	Foresees:        true,
 	UsesMachinesAPI: true,
+	Launcher:        "machines",
 	Packs:           true,
 	OSDisk:          nodefitOSDisk,
 	Memory:          aksMemory,
+}
+
+// ScaleSets is nodefit's controller with the launcher that needs no preview.
+var ScaleSets = &Provider{
+	Name:      Nodefit.Name,
+	Title:     Nodefit.Title,
+	Foresees:  true,
+	UsesPools: true,
+	Launcher:  "scale-sets",
+	Packs:     true,
+	OSDisk:    nodefitOSDisk,
+	Memory:    aksMemory,
+}
+
+// Launchers lists nodefit's controller with each launcher, the default first.
+var Launchers = []*Provider{Nodefit, ScaleSets}
+
+// requests lists what the provider's launch has Azure create.
+func (p *Provider) requests() []*Request {
+	if p.UsesPools {
+		return PoolRequests
+	}
+	return Requests
 }
 
 // Providers lists both, the default first.

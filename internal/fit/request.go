@@ -26,6 +26,10 @@ type Request struct {
 
 	// facets holds the facets of an offering that show in the request.
 	facets policy.Key
+	// paths says where in the request each facet shows. It is nil where that is as in a VM.
+	paths []policy.Facet
+	// inClusterGroup is set for a request in the cluster's resource group. The others are in the node resource group.
+	inClusterGroup bool
 	// doubt is set for a request that may not be sent at all, and says so.
 	doubt string
 }
@@ -66,6 +70,12 @@ var absentProperties = map[string][]string{
 		provisioningState interfaceEndpoint privateEndpoint dscpConfiguration nicType privateLinkService
 		migrationPhase workloadType vnetEncryptionSupported auxiliaryMode disableTcpStateTracking auxiliarySku
 		defaultOutboundConnectivityEnabled`),
+	TypeAgentPool: strings.Fields(`
+		availabilityZones vnetSubnetID podSubnetID podIPAllocationMode scaleSetPriority scaleSetEvictionPolicy spotMaxPrice
+		enableEncryptionAtHost securityProfile minCount maxCount kubeletDiskType workloadRuntime messageOfTheDay
+		upgradeSettings powerState enableNodePublicIP nodePublicIPPrefixID proximityPlacementGroupID gpuInstanceProfile
+		creationData capacityReservationGroupID hostGroupID networkProfile windowsProfile gatewayProfile
+		virtualMachinesProfile provisioningState currentOrchestratorVersion nodeImageVersion`),
 	TypeScaleSet: strings.Fields(`
 		provisioningState uniqueId zoneBalance zones proximityPlacementGroup additionalCapabilities scaleInPolicy
 		automaticRepairsPolicy hostGroup spotRestorePolicy timeCreated priorityMixPolicy

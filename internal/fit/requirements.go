@@ -52,7 +52,7 @@ func (v *Verdict) labelConstraint(term Term) Constraint {
 		constraint.refusesSize = func(s *Size) bool { return refuses(label(v, s)) }
 		return constraint
 	}
-	label := offeringLabels[key]
+	label := v.offeringLabel(key)
 	constraint.refusesOffering = func(o *Offering) bool { return refuses(label(o)) }
 	if key != labels.UltraSSD { // the only one of these labels that also depends on the size
 		constraint.refusesOffering = v.Site.oncePerSlot(constraint.refusesOffering)

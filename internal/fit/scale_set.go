@@ -20,18 +20,22 @@ func (v *Verdict) ScaleSet(pool aks.AgentPool) *doc.Node {
 		Spot:  pool.Spot,
 		Disk:  v.OSDisk(size),
 	}
+	return node.scaleSet(scaleSetTags(v.Site.Cluster, pool), doc.Int(pool.Count))
+}
+
+func (n Node) scaleSet(tags, capacity *doc.Node) *doc.Node {
 	topLevel := doc.Members{
-		"tags":     scaleSetTags(v.Site.Cluster, pool),
-		"zones":    node.zones(),
+		"tags":     tags,
+		"zones":    n.zones(),
 		"identity": maybeSetByAzure("the identities"),
 		"sku": doc.Of(doc.Members{
-			"name":     doc.Text(size.Name),
+			"name":     doc.Text(n.Size.Name),
 			"tier":     doc.Text("Standard"),
-			"capacity": doc.Int(pool.Count),
+			"capacity": capacity,
 		}),
 	}
 	properties := doc.Members{
-		"virtualMachineProfile":    node.scaleSetVMProfile(),
+		"virtualMachineProfile":    n.scaleSetVMProfile(),
 		"upgradePolicy":            maybeSetByAzure("the upgrade policy"),
 		"overProvision":            doc.Boolean(false),
 		"singlePlacementGroup":     maybeSetByAzure("the placement"),
@@ -40,13 +44,19 @@ func (v *Verdict) ScaleSet(pool aks.AgentPool) *doc.Node {
 
 		"doNotRunExtensionsOnOverprovisionedVMs": doc.Boolean(false),
 	}
-	return node.resource(TypeScaleSet, topLevel, properties)
+	return n.resource(TypeScaleSet, topLevel, properties)
 }
+
+// Tags that AKS puts on a scale set.
+const (
+	tagPoolName     = "aks-managed-poolName"
+	tagOrchestrator = "aks-managed-orchestrator"
+)
 
 func scaleSetTags(cluster *aks.Cluster, pool aks.AgentPool) *doc.Node {
 	tags := map[string]string{
-		"aks-managed-poolName":     pool.Name,
-		"aks-managed-orchestrator": "Kubernetes",
+		tagPoolName:     pool.Name,
+		tagOrchestrator: "Kubernetes",
 	}
 	maps.Copy(tags, cluster.Tags)
 	maps.Copy(tags, pool.Tags)

@@ -43,6 +43,8 @@ type Site struct {
 
 	// othersSubnets is set where some of the subnets may be another cluster's.
 	othersSubnets bool
+	// clusterGroupPolicy holds the rules of the cluster's own resource group, for a provider that makes agent pools.
+	clusterGroupPolicy *policy.Engine
 	// policyCache is nil where policy was not given.
 	policyCache *policyCache
 	// neverLaunched holds, by a size's index, why no provider launches it.
@@ -72,14 +74,19 @@ func NewSite(e *estate.Estate, where estate.Where, options Options) (*Site, erro
 	for _, s := range site.Sizes {
 		site.neverLaunched = append(site.neverLaunched, neverLaunchedKind(s.Size))
 	}
-	var nodeGroup aks.ID
+	var clusterGroup, nodeGroup aks.ID
 	if site.Cluster != nil {
 		site.Nodes = site.Cluster.NodeCount()
+		clusterGroup = aks.GroupID(site.Cluster.ID.Subscription(), site.Cluster.ID.Group())
 		nodeGroup = site.Cluster.NodeGroupID()
 	}
 	if e.HasPolicy() {
 		scope := ScopeOf(e, nodeGroup, view.Region, options.Now)
 		site.Policy = policy.NewEngine(&e.Policy, scope, options.AssignAll)
+		if site.Provider.UsesPools {
+			scope = ScopeOf(e, clusterGroup, view.Region, options.Now)
+			site.clusterGroupPolicy = policy.NewEngine(&e.Policy, scope, options.AssignAll)
+		}
 		site.policyCache = &policyCache{evaluator: newEvaluator(site, options.Oracle)}
 	}
 	return site, nil

@@ -86,10 +86,13 @@ func (site *Site) roomInOutboundPorts() NetworkRoom {
 
 // AddressesPerNode is how many of the subnet's addresses one node takes.
 func (site *Site) AddressesPerNode(class *v1beta1.AKSNodeClass) int {
-	if site.Cluster.PodsOnNodeSubnet() {
-		return site.MaxPods(class)
+	switch {
+	case !site.Cluster.PodsOnNodeSubnet():
+		return 1
+	case site.Provider.UsesPools:
+		return site.MaxPods(class) + 1
 	}
-	return 1
+	return site.MaxPods(class)
 }
 
 // SubnetOf is the subnet that a node joins, given the one that it names, or nil if that is not among the inputs.

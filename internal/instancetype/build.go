@@ -102,9 +102,10 @@ func (b *builder) offeringRequirements(o *fit.Offering) scheduling.Requirements 
 	if shared := b.byPlacement[where]; shared != nil {
 		return shared
 	}
-	ultraSSD := strings.Join(b.valuesOf(o, labels.UltraSSD), ",")
-	requirements := scheduling.NewLabelRequirements(o.Labels())
-	requirements[labels.UltraSSD] = b.requirement(label{key: labels.UltraSSD, values: ultraSSD})
+	requirements := scheduling.Requirements{}
+	for key := range b.verdict.OfferingLabels(o) {
+		requirements[key] = b.requirement(label{key: key, values: strings.Join(b.valuesOf(o, key), ",")})
+	}
 	b.byPlacement[where] = requirements
 	return requirements
 }
@@ -112,7 +113,10 @@ func (b *builder) offeringRequirements(o *fit.Offering) scheduling.Requirements 
 // sizeRequirements holds every value that a label can have on a node of the size.
 func (b *builder) sizeRequirements(s *fit.Size, offerings cloudprovider.Offerings) scheduling.Requirements {
 	values := b.verdict.SizeLabels(s)
-	values[labels.Mode] = "system,user"
+	usesPools := b.verdict.Site.Provider.UsesPools
+	if !usesPools {
+		values[labels.Mode] = "system,user"
+	}
 	if s.Gen1 && s.Gen2 {
 		values[labels.HyperVGeneration] = "1,2"
 	}
@@ -126,6 +130,9 @@ func (b *builder) sizeRequirements(s *fit.Size, offerings cloudprovider.Offering
 				values[key] = withValue(values[key], value)
 			}
 		}
+	}
+	if usesPools { // only Spot nodes have it, and no requirement says "this value or none", so the offerings decide
+		delete(values, labels.ScaleSetPriority)
 	}
 
 	requirements := make(scheduling.Requirements, len(values))

@@ -14,6 +14,8 @@ import (
 type Menu struct {
 	// Types is nil before the first refresh.
 	Types []*cloudprovider.InstanceType
+	// Allows, if it is set, is one more test that an offering must pass to be available.
+	Allows func(*fit.Offering) bool
 
 	verdict *fit.Verdict
 	// offered holds the offerings that only quota, addresses or a refusal can make unavailable.
@@ -32,7 +34,9 @@ func NewMenu(v *fit.Verdict, offered func(*fit.Offering) bool, alwaysListed func
 // Refresh asks the allocator what is available now, and reports whether that has changed the instance types.
 func (m *Menu) Refresh(a *allocator.Allocator) (changed bool) {
 	isAvailable := a.Available(m.verdict)
-	available := slices.DeleteFunc(slices.Clone(m.offered), func(o *fit.Offering) bool { return !isAvailable(o) })
+	available := slices.DeleteFunc(slices.Clone(m.offered), func(o *fit.Offering) bool {
+		return !isAvailable(o) || m.Allows != nil && !m.Allows(o)
+	})
 	if m.Types != nil && slices.Equal(available, m.available) {
 		return false
 	}
