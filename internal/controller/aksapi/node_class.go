@@ -2,7 +2,6 @@
 package aksapi
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -27,7 +26,7 @@ type Settings struct {
 // SettingsOf maps a node class to Azure's fields, or says which of its own has no place there.
 func SettingsOf(class *v1beta1.AKSNodeClass) (Settings, error) {
 	spec := class.Spec
-	family := cmp.Or(sdk.OSSKU(spec.ImageFamily), sdk.OSSKUUbuntu)
+	family := sdk.OSSKU(class.OSSKU())
 	if !slices.Contains(imageFamilies, family) {
 		return Settings{}, fmt.Errorf("spec.imageFamily %s is not supported", family)
 	}

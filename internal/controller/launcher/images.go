@@ -21,6 +21,28 @@ func (i Images) Newer(image string) (newest string, found bool) {
 	return newest, newest != "" && policy.CompareVersions(Version(newest), Version(image)) > 0
 }
 
+// Since gives an image of an image's family that has come out after some version was the latest of all. One that was out
+// before does not count: the machine got an older one even so, and would only be replaced by its like.
+func (i Images) Since(image, latestThen string) (newest string, found bool) {
+	newest, found = i.Newer(image)
+	if !found || latestThen == "" {
+		return "", false
+	}
+	return newest, policy.CompareVersions(Version(newest), latestThen) > 0
+}
+
+// IsBehind reports whether a node's version of Kubernetes is older than its cluster's. An unknown one is not.
+func IsBehind(node, cluster string) bool {
+	if node == "" || cluster == "" {
+		return false
+	}
+	if strings.HasPrefix(cluster+".", node+".") { // the node may name only a minor version
+		return false
+	}
+	// A node seems ahead where the reading of the cluster is older than it, or lacks the patch.
+	return policy.CompareVersions(cluster, node) > 0
+}
+
 // LatestVersion is the highest version of any family, or empty where no image is known.
 func (i Images) LatestVersion() string {
 	latest := ""

@@ -5,13 +5,9 @@ package launcher
 import (
 	"context"
 	"errors"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/explain"
-	"github.com/nodefit/nodefit/internal/fit"
 )
 
 // Launcher starts, lists and deletes machines. A NodeClaim has at most one, and names it until it has a provider ID.
@@ -24,10 +20,12 @@ type Launcher interface {
 	// Made reports, without asking Azure, whether a provider ID is one that this launcher would give that NodeClaim.
 	Made(claim, providerID string) bool
 
-	// Launch does not wait for the VM, so the machine may still lack its provider ID. If the NodeClaim has a machine
-	// already, it gives that. After a *Refusal nothing was made. After any other error the machine may exist.
+	// Launch does not wait for the VM, so the machine may lack its provider ID, or be a placeholder. If the NodeClaim has
+	// a machine already, it gives that. After a *Refusal or ErrNoRoom nothing was made. After any other error the machine
+	// may exist.
 	Launch(ctx context.Context, request Request) (*Machine, error)
-	// List gives the machines that were made for NodeClaims. That one is missing from it proves nothing.
+	// List gives the machines that were made for NodeClaims. That one is missing from it proves nothing. With an
+	// error it gives those that it could read.
 	List(ctx context.Context) ([]*Machine, error)
 	// Find asks Azure about one NodeClaim's machine. It gives ErrNotFound only if Azure says that there is none.
 	Find(ctx context.Context, claim string) (*Machine, error)
@@ -44,6 +42,8 @@ var (
 	ErrPending = errors.New("it is being created")
 	// ErrNotFound says that Azure was asked for one machine, and does not have it.
 	ErrNotFound = errors.New("the machine does not exist")
+	// ErrNoRoom says that the machine needs an agent pool of its own, and there are too many.
+	ErrNoRoom = errors.New("the cluster has no room for another agent pool")
 )
 
 // Refusal is Azure's no to a launch.
@@ -51,68 +51,12 @@ type Refusal struct{ Cause *explain.Cause }
 
 func (r *Refusal) Error() string { return r.Cause.Summary }
 
-// TagClaim holds the name of a machine's NodeClaim. The launcher sets it.
-const TagClaim = "nodefit-nodeclaim"
-
-// Request is one machine that is wanted.
-type Request struct {
-	fit.Node
-	// Claim is the NodeClaim's name.
-	Claim string
-	// Labels are all that the node is to have, and Tags all that its resources are, but for TagClaim.
-	Labels, Tags map[string]string
-	Taints       []corev1.Taint
-}
-
-// State is how far a machine has come.
-type State string
-
-// The states of a machine.
+// The tags that a launcher reads or sets.
 const (
-	Creating State = "Creating"
-	// Running is a machine whose creation has succeeded, so that its node has joined, or is about to.
-	Running State = "Running"
-	// Failed is a machine whose last operation failed. Its VM may run even so.
-	Failed State = "Failed"
-	// Evicted is a machine whose VM Azure has taken back.
-	Evicted  State = "Evicted"
-	Deleting State = "Deleting"
+	// TagClaim holds the name of a machine's NodeClaim, where a machine has tags of its own. The launcher sets it.
+	TagClaim = "nodefit-nodeclaim"
+	// TagClusterUID holds the UID of the namespace kube-system, which no two Kubernetes clusters share.
+	TagClusterUID = "nodefit-cluster-uid"
+	// TagImages holds the highest version of any node image that was out when the machine was made or taken over.
+	TagImages = "nodefit-images"
 )
-
-// Machine is one machine as Azure showed it. Nothing changes it.
-type Machine struct {
-	// Claim is the name of the NodeClaim that it was made for.
-	Claim string
-	// ProviderID is empty for the first seconds.
-	ProviderID string
-	State      State
-	// Failure is why it is Failed.
-	Failure *explain.Cause
-	// HasVM is set where a Failed machine's VM runs, and so still takes quota and addresses.
-	HasVM bool
-	// Outdated is set where AKS wants it replaced.
-	Outdated bool
-	// Age is how long before it was read it was made, in Azure's time.
-	Age time.Duration
-
-	Size string
-	// Zone is a bare number, or empty.
-	Zone string
-	Spot bool
-	// DiskGiB is the size of its OS disk, and Ephemeral whether that is a local one.
-	DiskGiB   int
-	Ephemeral bool
-	// SubnetID is empty for the cluster's own subnet, and MaxPods is 0 where Azure does not say.
-	SubnetID string
-	MaxPods  int
-
-	KubernetesVersion string
-	// Image is its node image, such as AKSUbuntu-2204gen2containerd-202510.03.0.
-	Image string
-	Tags  map[string]string
-	// Labels are those of its node that the machine itself tells.
-	Labels map[string]string
-
-	// Source is the launcher's own record of it, which it may need to change the machine.
-	Source []byte
-}

@@ -1,5 +1,11 @@
 package launcher
 
+import (
+	"time"
+
+	"github.com/nodefit/nodefit/internal/explain"
+)
+
 // State is how far a machine has come.
 type State string
 
@@ -28,7 +34,7 @@ type Machine struct {
 	Placeholder bool
 	// Former is set where a launcher has made it that is no longer in use.
 	Former bool
-	State      State
+	State  State
 	// Failure is why it is Failed.
 	Failure *explain.Cause
 	// HasVM is set where a Failed machine's VM runs, and so still takes quota and addresses.
@@ -59,3 +65,6 @@ type Machine struct {
 	// Source is the launcher's own record of it, which it may need to change the machine.
 	Source []byte
 }
+
+// IsWithoutVM reports whether the machine's VM has gone, or never came.
+func (m *Machine) IsWithoutVM() bool { return m.State == Evicted || m.State == Failed && !m.HasVM }

@@ -1,6 +1,10 @@
 package launcher
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/internal/fit"
+)
 
 // Request is one machine that is wanted.
 type Request struct {
@@ -31,4 +35,3 @@ func (r Request) Machine() *Machine {
 	}
 	return m
 }
-

@@ -3,6 +3,7 @@ package machines
 import (
 	"context"
 	"fmt"
+	"net/http"
 
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
@@ -18,7 +19,7 @@ func (l *Launcher) Prepare(ctx context.Context) error {
 		return l.createPool(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("reading the agent pool %s: %w", Pool, err)
+		return withAdvice(fmt.Errorf("reading the agent pool %s: %w", Pool, err))
 	}
 	properties := aksapi.Value(pool.Properties)
 	if aksapi.Value(properties.Mode) != sdk.AgentPoolModeMachines {
@@ -39,7 +40,18 @@ func (l *Launcher) createPool(ctx context.Context) error {
 	pool := &sdk.AgentPool{Properties: &sdk.ManagedClusterAgentPoolProfileProperties{Mode: new(sdk.AgentPoolModeMachines)}}
 	_, err := arm.PutAs(ctx, l.client, link(l.pool), pool)
 	if err != nil {
-		return fmt.Errorf("creating the agent pool %s, which needs the preview of the Machines API: %w", Pool, err)
+		return withAdvice(fmt.Errorf("creating the agent pool %s: %w", Pool, err))
 	}
 	return fmt.Errorf("the agent pool %s: %w", Pool, launcher.ErrPending)
+}
+
+// withAdvice adds the way out to a refusal that a subscription without the preview would get.
+func withAdvice(err error) error {
+	if !aksapi.IsRefusal(err) || arm.StatusOf(err) == http.StatusUnauthorized ||
+		arm.StatusOf(err) == http.StatusForbidden {
+		return err
+	}
+	const advice = "This launcher needs the preview of the Machines API. Without it, switch to --launcher scale-sets " +
+		"(in the chart, provider.launcher)"
+	return fmt.Errorf("%s: %w", advice, err)
 }

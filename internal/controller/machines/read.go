@@ -3,10 +3,6 @@ package machines
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
-	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
 
@@ -14,7 +10,6 @@ import (
 	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/explain"
-	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
 // read turns Azure's record of a NodeClaim's machine into the provider's.
@@ -28,25 +23,28 @@ func (l *Launcher) read(claim string, source *sdk.Machine) (*launcher.Machine, e
 	system := aksapi.Value(properties.OperatingSystem)
 	kubernetes := aksapi.Value(properties.Kubernetes)
 	machine := &launcher.Machine{
-		Claim:             claim,
-		ProviderID:        providerID(aks.ID(aksapi.Value(properties.ResourceID))),
-		State:             stateOf(aksapi.Value(properties.ProvisioningState), aksapi.Value(status.VMState)),
-		Outdated:          aksapi.Value(status.DriftAction) == sdk.DriftActionRecreate,
-		Size:              aksapi.Value(aksapi.Value(properties.Hardware).VMSize),
-		Spot:              aksapi.Value(properties.Priority) == sdk.ScaleSetPrioritySpot,
-		DiskGiB:           int(aksapi.Value(system.OSDiskSizeGB)),
-		Ephemeral:         aksapi.Value(system.OSDiskType) == sdk.OSDiskTypeEphemeral,
-		SubnetID:          aksapi.Value(aksapi.Value(properties.Network).VnetSubnetID),
-		MaxPods:           int(aksapi.Value(kubernetes.MaxPods)),
-		KubernetesVersion: cmp.Or(aksapi.Value(kubernetes.OrchestratorVersion), aksapi.Value(kubernetes.CurrentOrchestratorVersion)),
-		Image:             aksapi.Value(properties.NodeImageVersion),
-		Tags:              aksapi.TextMap(properties.Tags),
-		Source:            record,
+		Claim:      claim,
+		ProviderID: providerID(aks.ID(aksapi.Value(properties.ResourceID))),
+		State:      stateOf(aksapi.Value(properties.ProvisioningState), aksapi.Value(status.VMState)),
+		Outdated:   aksapi.Value(status.DriftAction) == sdk.DriftActionRecreate,
+		Size:       aksapi.Value(aksapi.Value(properties.Hardware).VMSize),
+		Spot:       aksapi.Value(properties.Priority) == sdk.ScaleSetPrioritySpot,
+		DiskGiB:    int(aksapi.Value(system.OSDiskSizeGB)),
+		Ephemeral:  aksapi.Value(system.OSDiskType) == sdk.OSDiskTypeEphemeral,
+		SubnetID:   aksapi.Value(aksapi.Value(properties.Network).VnetSubnetID),
+		MaxPods:    int(aksapi.Value(kubernetes.MaxPods)),
+		KubernetesVersion: cmp.Or(
+			aksapi.Value(kubernetes.OrchestratorVersion),
+			aksapi.Value(kubernetes.CurrentOrchestratorVersion),
+		),
+		Image:  aksapi.Value(properties.NodeImageVersion),
+		Tags:   aksapi.TextMap(properties.Tags),
+		Source: record,
 	}
 	if len(source.Zones) > 0 {
 		machine.Zone = aksapi.Value(source.Zones[0])
 	}
-	machine.Labels = l.nodeLabels(machine, kubernetes.NodeLabels)
+	machine.Labels = aksapi.NodeLabels(l.region, machine, kubernetes.NodeLabels)
 	if status.CreationTimestamp != nil {
 		machine.Age = max(l.client.Time.Since(*status.CreationTimestamp), 0)
 	}
@@ -55,27 +53,6 @@ func (l *Launcher) read(claim string, source *sdk.Machine) (*launcher.Machine, e
 		machine.Failure = causeOf(status.ProvisioningError)
 	}
 	return machine, nil
-}
-
-// nodeLabels is the labels that were asked for, and those that the kubelet and Azure give any node.
-func (l *Launcher) nodeLabels(machine *launcher.Machine, asked map[string]*string) map[string]string {
-	labels := map[string]string{
-		corev1.LabelOSStable:       string(corev1.Linux),
-		corev1.LabelArchStable:     karpv1.ArchitectureAmd64,
-		corev1.LabelTopologyRegion: l.region,
-		corev1.LabelTopologyZone:   "0",
-	}
-	if machine.Zone != "" {
-		labels[corev1.LabelTopologyZone] = l.region + "-" + machine.Zone
-	}
-	// The letter p marks the sizes with an Arm processor.
-	if name, err := vmsize.ParseName(machine.Size); err == nil && strings.Contains(name.Features, "p") {
-		labels[corev1.LabelArchStable] = karpv1.ArchitectureArm64
-	}
-	for key, label := range asked {
-		labels[key] = aksapi.Value(label)
-	}
-	return labels
 }
 
 func stateOf(provisioning string, vm sdk.VMState) launcher.State {

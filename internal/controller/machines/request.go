@@ -25,7 +25,7 @@ func machineFor(request launcher.Request) (*sdk.Machine, error) {
 	properties.Kubernetes.MaxPods = new(int32(request.Site.MaxPods(request.Class)))
 	properties.Kubernetes.OrchestratorVersion = aksapi.Optional(request.Site.Cluster.KubernetesVersion)
 	properties.Kubernetes.NodeLabels = aksapi.PointerMap(aksapi.AllowedLabels(request.Labels))
-	properties.Kubernetes.NodeInitializationTaints = taintsFor(request.Taints)
+	properties.Kubernetes.NodeInitializationTaints = taintsFor(slices.Concat(request.Taints, request.StartupTaints))
 	properties.Mode = new(sdk.AgentPoolModeUser)
 	if request.Labels[labels.Mode] == "system" {
 		properties.Mode = new(sdk.AgentPoolModeSystem)

@@ -125,17 +125,27 @@ func (l *Launcher) create(ctx context.Context, wanted *wish, count int, isSiblin
 		const message = "%s wait for a pool of %s: %w"
 		return fmt.Errorf(message, finding.Count(count, "NodeClaim"), wanted.offering.Size, launcher.ErrNoRoom)
 	}
-	names := poolNames(wanted.shape, aksapi.Value(wanted.pool.OrchestratorVersion), wanted.machine.Tags[launcher.TagImages])
-	free := slices.IndexFunc(names, func(name string) bool { return l.pools[name] == nil })
+	names := poolNames(
+		wanted.shape,
+		aksapi.Value(wanted.pool.OrchestratorVersion),
+		wanted.machine.Tags[launcher.TagImages],
+	)
+	free := slices.IndexFunc(names, l.isFreeName)
 	if free < 0 {
 		return fmt.Errorf("every name for a pool of %s is taken", wanted.offering.Size)
 	}
 	count = min(count, mostMachines)
 	p := l.poolNamed(names[free])
+	*p = pool{name: p.name, instances: p.instances, writeFault: p.writeFault} // a fault stands until a try has worked
 	p.spec = wanted.pool
 	p.spec.Count = new(int32(count))
 	p.census.takenAt = l.Clock.Now() // a new pool has no machines that are older than this
 	what := fmt.Sprintf("creating the agent pool %s with %s", p.name, finding.Count(count, "machine"))
 	l.place(ctx, p, &order{kind: creation, what: what, spec: p.spec, count: count, grows: true})
 	return nil
+}
+
+func (l *Launcher) isFreeName(name string) bool {
+	p := l.pools[name]
+	return p == nil || p.isGone && len(p.instances) == 0 && !p.isWorking
 }

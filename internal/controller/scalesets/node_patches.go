@@ -24,7 +24,12 @@ type sparingClient struct {
 	launcher *Launcher
 }
 
-func (c sparingClient) Patch(ctx context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+func (c sparingClient) Patch(
+	ctx context.Context,
+	object client.Object,
+	patch client.Patch,
+	options ...client.PatchOption,
+) error {
 	node, isNode := object.(*corev1.Node)
 	isMerge := patch.Type() == types.MergePatchType || patch.Type() == types.StrategicMergePatchType
 	if !isNode || !isMerge {

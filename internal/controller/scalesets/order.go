@@ -77,6 +77,7 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 	switch {
 	case err == nil:
 		ctrllog.FromContext(ctx).Info("AKS is "+o.what+".", "reason", o.kind, "pool", p.name, "size", p.offering().Size)
+		p.writeFault = nil
 		if maps.Equal(o.tags, p.wantedTags) {
 			p.wantedTags = nil
 		}

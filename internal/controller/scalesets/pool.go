@@ -67,15 +67,19 @@ func (p *pool) tag(name string) string { return aksapi.Value(p.spec.Tags[name]) 
 func (p *pool) shape() string          { return p.tag(aks.TagShape) }
 func (p *pool) count() int             { return int(aksapi.Value(p.spec.Count)) }
 func (p *pool) state() string          { return aksapi.Value(p.spec.ProvisioningState) }
-func (p *pool) isSpot() bool           { return aksapi.Value(p.spec.ScaleSetPriority) == sdk.ScaleSetPrioritySpot }
-func (p *pool) hasFailed() bool        { return p.state() == "Failed" || p.state() == "Canceled" }
-func (p *pool) isIdle() bool           { return p.state() == "Succeeded" || p.hasFailed() }
+func (p *pool) isSpot() bool {
+	return aksapi.Value(p.spec.ScaleSetPriority) == sdk.ScaleSetPrioritySpot
+}
+func (p *pool) hasFailed() bool { return p.state() == "Failed" || p.state() == "Canceled" }
+func (p *pool) isIdle() bool    { return p.state() == "Succeeded" || p.hasFailed() }
 
 // isUpgrading is true in an upgrade of Kubernetes or of the node image, which brings surge nodes.
 func (p *pool) isUpgrading() bool { return strings.HasPrefix(p.state(), "Upgrading") }
 
 // isBeingRemoved is true of a pool that is being deleted whole.
-func (p *pool) isBeingRemoved() bool { return p.state() == "Deleting" || p.order.is(removal) }
+func (p *pool) isBeingRemoved() bool {
+	return p.order.is(removal) || p.state() == "Deleting" && !p.order.is(machineDeletion)
+}
 
 // isSteeredByOthers is true where someone has turned the autoscaler on, or stopped the pool. Its count is then not ours.
 func (p *pool) isSteeredByOthers() bool {

@@ -187,7 +187,7 @@ func (l *Launcher) forgetGone() {
 				delete(p.instances, i.name)
 			}
 		}
-		if p.isGone && len(p.instances) == 0 && !p.isWorking {
+		if p.isGone && len(p.instances) == 0 && !p.isWorking && p.writeFault == nil {
 			delete(l.pools, p.name)
 		}
 	}

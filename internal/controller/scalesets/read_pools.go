@@ -125,6 +125,5 @@ func (l *Launcher) bury(p *pool) {
 	}
 	p.isGone = true
 	p.order = nil
-	p.writeFault = nil
 	p.deleteFault = nil
 }

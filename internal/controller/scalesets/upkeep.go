@@ -17,6 +17,8 @@ const emptyPatience = 10 * time.Minute
 func (l *Launcher) tend(ctx context.Context, p *pool, isWanted bool) {
 	now := l.Clock.Now()
 	switch {
+	case p.isGone && !isWanted:
+		p.writeFault = nil
 	case p.isWorking || p.isGone || now.Before(p.notBefore):
 	case p.isUnlisted:
 		p.isUnlisted = false // until the next list

@@ -49,7 +49,10 @@ func (l *Launcher) queues() map[string]*queue {
 			waiters = append(waiters, w)
 		}
 	}
-	slices.SortFunc(waiters, func(a, b *waiter) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(
+		waiters,
+		func(a, b *waiter) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.name, b.name)) },
+	)
 	queues := map[string]*queue{}
 	for _, w := range waiters {
 		if queues[w.shape] == nil {
