@@ -78,7 +78,9 @@ func (s *subject) withoutNodePools() *unit.Unit {
 	return &u
 }
 
-func isConvertible(pool aks.AgentPool) bool { return !pool.System && !pool.Windows && !pool.Machines }
+func isConvertible(pool aks.AgentPool) bool {
+	return !pool.System && !pool.Windows && !pool.IsKarpenters()
+}
 
 // poolsToConvert lists the user pools. A cluster without one gets one like its system pool.
 func (s *subject) poolsToConvert() []poolSource {

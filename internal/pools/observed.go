@@ -51,9 +51,9 @@ func (o Observed) isLastSystemPool(name string) bool {
 // providerPoolName is the name of the pool in which nodefit's provider keeps its machines.
 const providerPoolName = "nodefit"
 
-// IsProviderPool reports whether a pool is a Karpenter provider's, by its name or by its mode. The pool may be nil.
+// IsProviderPool reports whether a pool is a Karpenter provider's, by its name, mode or tags. The pool may be nil.
 func IsProviderPool(name string, pool *doc.Node) bool {
-	return strings.EqualFold(name, providerPoolName) || aks.ReadAgentPool(pool).Machines
+	return strings.EqualFold(name, providerPoolName) || aks.ReadAgentPool(pool).IsKarpenters()
 }
 
 func setOf(pool *doc.Node) string { return pool.Prop("tags", TagSet).Str() }

@@ -171,7 +171,7 @@ func (g *gatherer) keepUndeclaredPools(cluster *ClusterChanges) {
 	}
 	for _, pool := range exported.Pools {
 		isDeclared := func(change *PoolChange) bool { return change.isOrWas(pool) }
-		if !pool.Machines && !slices.ContainsFunc(cluster.Changes, isDeclared) {
+		if !pool.IsKarpenters() && !slices.ContainsFunc(cluster.Changes, isDeclared) {
 			spec := exportedPool(exported, pool.Name)
 			cluster.Changes = append(cluster.Changes, &PoolChange{PoolSpec: spec, Have: &pool, want: pool})
 		}

@@ -5,7 +5,8 @@ import (
 	"github.com/nodefit/nodefit/internal/pools"
 )
 
-const providerPoolMessage = "The operator never writes to a Karpenter provider's pool: nodefit, or any of mode Machines."
+const providerPoolMessage = "The operator never writes to a Karpenter provider's pool: nodefit, any of mode Machines, " +
+	"or any with the tag " + aks.TagShape + "."
 
 // namesProviderPool reports whether a manifest asks for the provider's pool, if only as a stand-in.
 func namesProviderPool(pool *aks.PoolSpec) bool {

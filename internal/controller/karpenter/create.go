@@ -42,7 +42,10 @@ func (c *creator) create(ctx context.Context, claim *karpv1.NodeClaim) (*karpv1.
 	}
 	switch {
 	case c.identity.of(m) == theirs:
-		return nil, fmt.Errorf("the NodeClaim's machine is not adopted, for its tag %s is another cluster's", TagClusterUID)
+		return nil, fmt.Errorf(
+			"the NodeClaim's machine is not adopted, for its tag %s is another cluster's",
+			launcher.TagClusterUID,
+		)
 	case m.State == launcher.Failed || m.State == launcher.Evicted:
 		c.recordFailure(ctx, claim, m)
 		return nil, cloudprovider.NewInsufficientCapacityError(errors.New("the NodeClaim's machine has failed"))

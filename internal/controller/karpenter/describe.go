@@ -78,7 +78,9 @@ func labelsOf(claim *karpv1.NodeClaim, verdict *fit.Verdict, o *fit.Offering) ma
 			values[key] = preferred
 		}
 	}
-	choose(labels.Mode, "user", "system")
+	if !verdict.Site.Provider.UsesPools {
+		choose(labels.Mode, "user", "system")
+	}
 	choose(labels.UltraSSD, "false", "true")
 	choose(labels.HyperVGeneration, values[labels.HyperVGeneration], "1")
 	maps.Copy(values, claim.Labels)

@@ -52,7 +52,7 @@ func (p *parts) uncordon(ctx context.Context, m *launcher.Machine, node *corev1.
 	return nil
 }
 
-// drain takes one step in emptying a cordoned node that Karpenter has no NodeClaim for, and reports whether it is empty. It
+// drain takes one step in emptying a cordoned node that Karpenter does not drain, and reports whether it is empty. It
 // evicts, so PodDisruptionBudgets hold, and it waits for a pod that asks not to be disrupted.
 func (p *parts) drain(ctx context.Context, m *launcher.Machine, node *corev1.Node) (empty bool, err error) {
 	pods := &corev1.PodList{}

@@ -3,14 +3,12 @@ package karpenter
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
-	"github.com/nodefit/nodefit/internal/policy"
 )
 
 // hashIsComparable reports whether a machine's class hash was made as this release makes it.
@@ -25,10 +23,12 @@ func drift(
 	cluster *aks.Cluster,
 	newest launcher.Images,
 ) (cloudprovider.DriftReason, string) {
-	newerImage, hasNewerImage := imageSinceLaunch(m, newest)
+	newerImage, hasNewerImage := newest.Since(m.Image, m.Tags[launcher.TagImages])
 	switch {
 	case m.State == launcher.Failed:
 		return "MachineFailed", "its last operation failed: " + m.Failure.Summary
+	case m.Former:
+		return "LauncherDrift", "another launcher is now in use"
 	case hashIsComparable(m) && m.Tags[tagClassHash] != class.Hash():
 		return "NodeClassDrift", "its node class has changed"
 	case isBehind(m, cluster):
@@ -42,29 +42,10 @@ func drift(
 	return "", ""
 }
 
-// imageSinceLaunch gives an image of a machine's family that has come out since the machine was made or taken over. One
-// that was out before does not count: the machine got an older one even so, and would only be replaced by its like.
-func imageSinceLaunch(m *launcher.Machine, newest launcher.Images) (image string, found bool) {
-	latestThen := m.Tags[tagImages]
-	image, found = newest.Newer(m.Image)
-	if !found || latestThen == "" {
-		return "", false
-	}
-	return image, policy.CompareVersions(launcher.Version(image), latestThen) > 0
-}
-
 // isBehind reports whether a machine's Kubernetes is older than that of a cluster whose upgrade has ended.
 func isBehind(m *launcher.Machine, cluster *aks.Cluster) bool {
 	if cluster == nil || cluster.ProvisioningState != "Succeeded" {
 		return false
 	}
-	if cluster.KubernetesVersion == "" || m.KubernetesVersion == "" {
-		return false
-	}
-	// The machine may name only a minor version.
-	if strings.HasPrefix(cluster.KubernetesVersion+".", m.KubernetesVersion+".") {
-		return false
-	}
-	// A machine seems ahead where the reading of the cluster is older than it, or lacks the patch.
-	return policy.CompareVersions(cluster.KubernetesVersion, m.KubernetesVersion) > 0
+	return launcher.IsBehind(m.KubernetesVersion, cluster.KubernetesVersion)
 }

@@ -48,8 +48,8 @@ func TestDrift(t *testing.T) {
 		{"the same minor version", machine{KubernetesVersion: "1.34"}, ""},
 		{"an older patch", machine{KubernetesVersion: "1.34.1"}, "K8sVersionDrift"},
 		{"a newer patch than the reading of the cluster", machine{KubernetesVersion: "1.34.3"}, ""},
-		{"a new image since its launch", machine{Image: older, Tags: tags{tagImages: "202601.15.0"}}, "ImageDrift"},
-		{"only another family has one since", machine{Image: older, Tags: tags{tagImages: "202602.01.0"}}, ""},
+		{"a new image since its launch", machine{Image: older, Tags: tags{launcher.TagImages: "202601.15.0"}}, "ImageDrift"},
+		{"only another family has one since", machine{Image: older, Tags: tags{launcher.TagImages: "202602.01.0"}}, ""},
 		{"an old image, not yet taken over", machine{Image: older}, ""},
 		{"AKS asks", machine{Outdated: true}, "AKSRequestedDrift"},
 		{"failed, and its VM runs", machine{State: launcher.Failed, HasVM: true, Failure: &explain.Cause{}}, "MachineFailed"},
@@ -58,7 +58,7 @@ func TestDrift(t *testing.T) {
 			t.Errorf("%s: %q, want %q", c.name, got, c.want)
 		}
 	}
-	unknown := &machine{KubernetesVersion: "1.30.0", Image: older, Tags: tags{tagImages: "202601.15.0"}}
+	unknown := &machine{KubernetesVersion: "1.30.0", Image: older, Tags: tags{launcher.TagImages: "202601.15.0"}}
 	if got, _ := drift(unknown, class, nil, nil); got != "" {
 		t.Errorf("with nothing known of the cluster or the images: %q", got)
 	}

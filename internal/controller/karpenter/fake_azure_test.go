@@ -218,7 +218,7 @@ func (a *fakeAzure) make(request launcher.Request) error {
 	if slices.ContainsFunc(a.all, func(m *vm) bool { return m.Claim == request.Claim }) {
 		a.t.Errorf("%s gets a second machine", request.Claim)
 	}
-	made := wanted(request)
+	made := request.Machine()
 	made.Tags = request.Tags
 	a.add(&vm{Machine: *made, madeAt: time.Now(), failsLate: a.chance(a.faults.lateFailure)})
 	return nil

@@ -14,6 +14,8 @@ const (
 	conditionTagged  = "MachinesTagged"
 	conditionImages  = "ImagesListed"
 	conditionOrphans = "OrphansHandled"
+	conditionBound   = "NodesBound"
+	conditionScaled  = "PoolsScaled"
 	conditionChecked = "ChecksPassed"
 )
 

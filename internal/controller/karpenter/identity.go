@@ -11,16 +11,12 @@ import (
 	"github.com/nodefit/nodefit/internal/fit"
 )
 
-// The tags by which the provider knows its machines.
+// The tags by which the provider knows how a machine was made.
 const (
-	// TagClusterUID holds the UID of the namespace kube-system, which no two Kubernetes clusters share.
-	TagClusterUID = "nodefit-cluster-uid"
-	tagClassHash  = "nodefit-class-hash"
+	tagClassHash = "nodefit-class-hash"
 	// tagHashVersion says how the class hash was made. A machine without it has version 1.
 	tagHashVersion = "nodefit-class-hash-version"
 	tagTagsHash    = "nodefit-tags-hash"
-	// tagImages holds the highest version of any node image that was out when the machine was made or taken over.
-	tagImages = "nodefit-images"
 )
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:8] }
@@ -44,7 +40,7 @@ const (
 )
 
 func (i identity) of(m *launcher.Machine) ownership {
-	switch uid := m.Tags[TagClusterUID]; {
+	switch uid := m.Tags[launcher.TagClusterUID]; {
 	case uid == string(i.uid):
 		return ours
 	case uid == "" && strings.EqualFold(m.Tags[fit.TagCluster], i.name):

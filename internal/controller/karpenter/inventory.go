@@ -113,10 +113,15 @@ func (v *inventory) isGone(claim string) bool {
 	return gone
 }
 
-// isGoneByID is isGone for a provider ID.
+// isGoneByID is isGone for a provider ID. A pool's machine may be gone under one name, and live on under another.
 func (v *inventory) isGoneByID(providerID string) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	for _, e := range v.entries {
+		if strings.EqualFold(e.providerID, providerID) {
+			return false
+		}
+	}
 	for _, t := range v.gone {
 		if t.providerID != "" && strings.EqualFold(t.providerID, providerID) {
 			return true
@@ -163,7 +168,7 @@ func (v *inventory) show(m *launcher.Machine) {
 // account tells the allocator what a machine takes.
 func (v *inventory) account(e *entry) {
 	m := e.machine
-	if m.State == launcher.Evicted || m.State == launcher.Failed && !m.HasVM {
+	if m.IsWithoutVM() {
 		v.allocator.Release(m.Claim)
 		e.done[released] = true
 		return
@@ -171,7 +176,11 @@ func (v *inventory) account(e *entry) {
 	if e.done[released] { // a machine without a VM gets none by being deleted
 		return
 	}
-	if need, known := v.needOf(m); known {
+	switch need, known := v.needOf(m); {
+	case !known:
+	case m.Placeholder: // Azure may not count it for a long while yet
+		v.allocator.ForceReserve(m.Claim, need)
+	default:
 		v.allocator.Confirm(m.Claim, need, v.clock.Now().Add(-m.Age))
 	}
 	v.allocator.SetMayBeGone(m.Claim, m.State == launcher.Deleting || e.toDelete)

@@ -23,6 +23,19 @@ func (v *inventory) isGoing(m *launcher.Machine) bool {
 	return m.State == launcher.Deleting || e == nil || e.toDelete
 }
 
+// marked lists the machines that are to be deleted, and whose deletion has not begun.
+func (v *inventory) marked() []*launcher.Machine {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var marked []*launcher.Machine
+	for _, e := range v.entries {
+		if e.toDelete && e.machine != nil && e.machine.State != launcher.Deleting {
+			marked = append(marked, e.machine)
+		}
+	}
+	return marked
+}
+
 // takeDeletions lists the marked machines whose deletion is due and allowed, and notes it as sent. It counts
 // those whose deletion was sent a moment ago and has not begun.
 func (v *inventory) takeDeletions(allowed func(*launcher.Machine) bool) (due []*launcher.Machine, waiting int) {

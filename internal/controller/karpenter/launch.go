@@ -39,18 +39,22 @@ func (c *creator) launch(ctx context.Context, claim *karpv1.NodeClaim) (*launche
 			return nil, err
 		}
 		m, err := c.Launcher.Launch(ctx, request)
+		if errors.Is(err, launcher.ErrNoRoom) { // another NodeClaim has taken the last pool since the choice
+			c.inventory.refuseLaunch(claim.Name)
+			return nil, err
+		}
 		refusal, refused := errors.AsType[*launcher.Refusal](err)
 		if !refused {
 			c.inventory.endLaunch(claim.Name, m)
 			return m, c.tellLaunch(ctx, claim, request, err)
 		}
-		c.tellRefusal(ctx, poolOf(claim), wanted(request), refusal.Cause)
+		c.tellRefusal(ctx, poolOf(claim), request.Machine(), refusal.Cause)
 		if !refusal.Cause.DependsOnSize() {
 			c.inventory.refuseLaunch(claim.Name)
 			advice := refusal.Cause.Summary + " " + refusal.Cause.Remedy
 			return nil, cloudprovider.NewCreateError(refusal, refusedBy(refusal.Cause), advice)
 		}
-		c.avoid(wanted(request), class.Name, refusal.Cause)
+		c.avoid(request.Machine(), class.Name, refusal.Cause)
 		c.inventory.refuseLaunch(claim.Name)
 		if retries == 0 {
 			return nil, cloudprovider.NewInsufficientCapacityError(refusal)
@@ -87,13 +91,14 @@ func (c *creator) launchableClass(ctx context.Context, claim *karpv1.NodeClaim) 
 }
 
 // poolFor gives a NodeClaim's NodePool. One that a person wrote has none, and is judged by its own requirements.
-func (c *creator) poolFor(ctx context.Context, claim *karpv1.NodeClaim) (*karpv1.NodePool, error) {
+func (p *parts) poolFor(ctx context.Context, claim *karpv1.NodeClaim) (*karpv1.NodePool, error) {
 	pool := &karpv1.NodePool{}
 	if name := claim.Labels[karpv1.NodePoolLabelKey]; name != "" {
-		return pool, c.API.Get(ctx, client.ObjectKey{Name: name}, pool)
+		return pool, p.API.Get(ctx, client.ObjectKey{Name: name}, pool)
 	}
 	pool.UID = claim.UID
 	pool.Spec.Template.Spec.Requirements = claim.Spec.Requirements
+	pool.Spec.Template.Spec.Taints = claim.Spec.Taints
 	pool.Spec.Template.Spec.NodeClassRef = claim.Spec.NodeClassRef
 	return pool, nil
 }
@@ -121,13 +126,7 @@ func (c *creator) reserve(
 	}
 	offering := instancetype.Best(choices, claim.Annotations).Offering
 	c.inventory.beginLaunch(claim.Name, offering.Zone, allocator.NodeNeed(verdict.Site, offering.Charge(), class))
-	return launcher.Request{
-		Node:   verdict.Node(offering),
-		Claim:  claim.Name,
-		Labels: labelsOf(claim, verdict, offering),
-		Tags:   c.launchTags(claim, class),
-		Taints: slices.Concat(claim.Spec.Taints, claim.Spec.StartupTaints),
-	}, nil
+	return c.request(claim, verdict, offering), nil
 }
 
 // offerWithOverlays gives list prices where Karpenter has not looked at a pool's overlays, as when their gate is off.
@@ -159,26 +158,14 @@ func (c *creator) whyNone(verdict *fit.Verdict, claim *karpv1.NodeClaim) error {
 			short[now.Quota[key].String()] = true
 		}
 	}
+	if len(short) == 0 && c.offerings.room().Free == 0 {
+		return errors.New("no offering that fits is available and has an agent pool, and there is no room for another")
+	}
 	if len(short) == 0 {
 		return errors.New("no offering that fits is available now, so Azure was not asked")
 	}
 	quotas := finding.List(slices.Sorted(maps.Keys(short)), 5)
 	return errors.New("no offering that fits can be paid for, so Azure was not asked: " + quotas)
-}
-
-// wanted is the machine that a request asks for.
-func wanted(r launcher.Request) *launcher.Machine {
-	m := &launcher.Machine{
-		Claim:     r.Claim,
-		Size:      r.Size.Name,
-		Spot:      r.Spot,
-		DiskGiB:   r.Class.OSDiskGiB(),
-		Ephemeral: r.Disk.Type == fit.Ephemeral,
-	}
-	if len(r.Zones) > 0 {
-		m.Zone = r.Zones[0]
-	}
-	return m
 }
 
 // tellLaunch counts and tells of a launch that Azure has not refused, and passes its error on.
@@ -188,7 +175,7 @@ func (c *creator) tellLaunch(ctx context.Context, claim *karpv1.NodeClaim, reque
 		return err
 	}
 	launches.WithLabelValues("accepted").Inc()
-	m := wanted(request)
+	m := request.Machine()
 	why := "the cheapest size that fits and is available"
 	if claim.Annotations[v1beta1.OfferingAnnotation] == instancetype.Name(request.Size.Name, request.Spot) {
 		why = "the size that was chosen for its batch of pods"

@@ -3,6 +3,7 @@ package karpenter
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +14,14 @@ import (
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
 
+// hasClaim looks for a machine's NodeClaim by its name, or where that is not known, by the provider ID.
 func hasClaim(ctx context.Context, api client.Reader, m *launcher.Machine) (bool, error) {
+	if m.Unnamed {
+		claims := &karpv1.NodeClaimList{}
+		err := api.List(ctx, claims, client.UnsafeDisableDeepCopy)
+		namesIt := func(claim karpv1.NodeClaim) bool { return strings.EqualFold(claim.Status.ProviderID, m.ProviderID) }
+		return slices.ContainsFunc(claims.Items, namesIt), err
+	}
 	err := api.Get(ctx, client.ObjectKey{Name: m.Claim}, &karpv1.NodeClaim{})
 	if apierrors.IsNotFound(err) {
 		return false, nil

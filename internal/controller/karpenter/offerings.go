@@ -123,7 +123,7 @@ func (o *offerings) observeNetwork() {
 	o.observedAt = o.subnetsReadAt
 	withoutOurs := *site
 	for _, pool := range site.Cluster.Pools {
-		if pool.Machines {
+		if pool.IsKarpenters() {
 			withoutOurs.Nodes -= pool.Count
 		}
 	}
@@ -149,8 +149,20 @@ func (o *offerings) offer(
 		j = &judged{verdict: verdict, version: version, menu: instancetype.NewMenu(verdict, verdict.MayPick, everySize)}
 		o.pools[pool.Name] = j
 	}
+	room := o.room()
+	j.menu.Allows = func(each *fit.Offering) bool {
+		return room.Allows(launcher.Offering{NodePool: pool.Name, Size: each.Size.Name, Zone: each.Zone, Spot: each.Spot})
+	}
 	j.menu.Refresh(o.allocator)
 	return j.verdict, slices.Clone(j.menu.Types)
+}
+
+// room is how the budget of agent pools stands. It has no end for a launcher that needs no pool for a new offering.
+func (o *offerings) room() launcher.Room {
+	if !o.config.Gates.UsesPools {
+		return launcher.Room{Free: math.MaxInt}
+	}
+	return o.config.Pools.Room()
 }
 
 // lastVerdict is the one that a NodePool's last offer was made from, or nil.

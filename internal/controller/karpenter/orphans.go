@@ -69,7 +69,7 @@ func (o *orphans) run(ctx context.Context) error {
 	}
 	if c.others > 0 {
 		machines := finding.Count(c.others, "machine")
-		err := fmt.Errorf("%s in the pool cannot be proved to be this cluster's, and will not be changed", machines)
+		err := fmt.Errorf("%s in nodefit's pools cannot be proved to be this cluster's, and will not be changed", machines)
 		o.health.report(conditionOrphans, "MachinesOfAnotherCluster", err)
 		return errors.Join(append(errs, err)...)
 	}
@@ -85,6 +85,9 @@ func (o *orphans) count(ctx context.Context) (census, error) {
 	var c census
 	still := map[string]*orphan{}
 	for _, m := range o.inventory.machines() {
+		if m.Placeholder {
+			continue
+		}
 		claimed, err := hasClaim(ctx, o.API, m)
 		if err != nil {
 			return census{}, err

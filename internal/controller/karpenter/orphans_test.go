@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
 
 func (r *rig) machineCount() int {
@@ -92,7 +94,7 @@ func TestAnotherClustersMachineStaysThoughItsNodeClaimIsDeleted(t *testing.T) {
 		r.start()
 		time.Sleep(time.Hour)
 		machines, _ := r.azure.truth()
-		if machines["theirs"] == nil || machines["theirs"].Tags[TagClusterUID] != "another-cluster" {
+		if machines["theirs"] == nil || machines["theirs"].Tags[launcher.TagClusterUID] != "another-cluster" {
 			t.Error(machines)
 		}
 	})

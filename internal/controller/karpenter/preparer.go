@@ -67,7 +67,7 @@ func (p *preparer) prepare(ctx context.Context) error {
 		case errors.Is(err, launcher.ErrPending):
 			return nil
 		case err != nil && !everPrepared:
-			return p.notReady(reasonNoPool, err)
+			return p.notReady(p.unpreparedReason(), err)
 		}
 		p.preparedAt = p.Clock.Now() // if it has failed, what was made stands
 	}
@@ -78,4 +78,12 @@ func (p *preparer) prepare(ctx context.Context) error {
 func (p *preparer) notReady(reason string, err error) error {
 	p.health.report(v1beta1.ConditionClusterReady, reason, err)
 	return err
+}
+
+// unpreparedReason says what the launcher lacks: one that scales pools needs only to read them.
+func (p *preparer) unpreparedReason() string {
+	if p.Gates.UsesPools {
+		return reasonUnreadable
+	}
+	return reasonNoPool
 }

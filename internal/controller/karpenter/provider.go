@@ -92,7 +92,7 @@ func (p *Provider) List(ctx context.Context) ([]*karpv1.NodeClaim, error) {
 		}
 	}
 	for _, m := range p.inventory.machines() {
-		if m.ProviderID != "" && !claimed[m.Claim] && p.identity.of(m) == ours {
+		if m.ProviderID != "" && !m.Placeholder && !claimed[m.Claim] && p.identity.of(m) == ours {
 			instances = append(instances, instance(m.Claim, m.ProviderID))
 		}
 	}
@@ -126,11 +126,27 @@ func (p *Provider) Delete(ctx context.Context, claim *karpv1.NodeClaim) error {
 	if m == nil {
 		return nil // the watcher is about to ask Azure, and Karpenter calls again
 	}
+	if m.Placeholder {
+		p.tellAbandoned(ctx, claim, m)
+		return nil
+	}
 	if p.identity.of(m) == theirs {
-		return fmt.Errorf("the machine of %s is not deleted, for its tag %s is another cluster's", claim.Name, TagClusterUID)
+		return fmt.Errorf(
+			"the machine of %s is not deleted, for its tag %s is another cluster's",
+			claim.Name,
+			launcher.TagClusterUID,
+		)
 	}
 	p.markForDeletion(ctx, m, news(claim, "DeletingMachine", "Deleting the machine: %s.", whyDeleted(claim, m)))
 	return nil
+}
+
+// tellAbandoned tells, once, of a NodeClaim that is deleted while it waits for a machine.
+func (p *Provider) tellAbandoned(ctx context.Context, claim *karpv1.NodeClaim, m *launcher.Machine) {
+	if m.State != launcher.Failed && p.inventory.once(m.Claim, "abandoned") {
+		const message = "The NodeClaim was deleted before a node joined. A machine that comes for it will be deleted."
+		p.story.tell(ctx, m, news(claim, "LaunchAbandoned", message))
+	}
 }
 
 func whyDeleted(claim *karpv1.NodeClaim, m *launcher.Machine) string {

@@ -119,7 +119,7 @@ func nodeOf(name string) *corev1.Node {
 func tagsOf(uid string) map[string]string {
 	tags := map[string]string{fit.TagCluster: "demo"}
 	if uid != "" {
-		tags[TagClusterUID] = uid
+		tags[launcher.TagClusterUID] = uid
 	}
 	return tags
 }

@@ -113,7 +113,7 @@ func (r *rig) checkBooks() {
 		r.t.Errorf("Azure has %v, and there should be %v", got, want)
 	}
 	for _, name := range r.cluster.claimNames() {
-		if m := machines[name]; m != nil && (m.State != launcher.Running || m.Tags[TagClusterUID] != clusterUID) {
+		if m := machines[name]; m != nil && (m.State != launcher.Running || m.Tags[launcher.TagClusterUID] != clusterUID) {
 			r.t.Errorf("%s is %s, with the tags %v", name, m.State, m.Tags)
 		}
 	}

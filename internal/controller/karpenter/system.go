@@ -46,6 +46,8 @@ type Config struct {
 	Clock    clock.Clock
 	Azure    Surroundings
 	Launcher launcher.Launcher
+	// Pools is the launcher of scale sets, whether it is in use or only looks after what it has made. It may be nil.
+	Pools launcher.Pools
 	// API reads from a cache, which may lag. Uncached is asked before anything is done about an absence.
 	API      client.Client
 	Uncached client.Reader
@@ -78,6 +80,9 @@ type parts struct {
 	firstReadDeadline func() time.Time
 }
 
+// poolsInterval is short, for pods can land on a Node until it is bound. Most rounds make no call.
+const poolsInterval = 2 * time.Second
+
 // NewSystem puts the provider together. Nothing runs until its jobs are started.
 func NewSystem(config Config) *System {
 	p := &parts{
@@ -98,7 +103,7 @@ func NewSystem(config Config) *System {
 	deleteMachines := p.health.watching(conditionDeleted, "DeleteFailed", (&deleter{parts: p}).run)
 	tagMachines := p.health.watching(conditionTagged, "TagFailed", newTagger(p).run)
 	readImages := p.health.watching(conditionImages, "ListFailed", p.images.refresh)
-	return &System{
+	system := &System{
 		Provider:  &Provider{parts: p, creator: &creator{parts: p}},
 		Allocator: p.allocator,
 		Jobs: []loop.Loop{
@@ -113,4 +118,12 @@ func NewSystem(config Config) *System {
 			job("reading node images", 10*time.Minute, readImages),
 		},
 	}
+	if config.Pools != nil {
+		scale := func(ctx context.Context) error { return config.Pools.Scale(ctx, p.requestOf) }
+		system.Jobs = append(system.Jobs,
+			job("binding Nodes", poolsInterval, p.health.watching(conditionBound, "BindFailed", config.Pools.Bind)),
+			job("scaling agent pools", poolsInterval, p.health.watching(conditionScaled, "ScaleFailed", scale)),
+		)
+	}
+	return system
 }

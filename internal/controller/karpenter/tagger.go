@@ -133,10 +133,10 @@ func (t *tagger) wanted(ctx context.Context, m *launcher.Machine) (map[string]st
 		tags[tagClassHash] = class.Hash()
 		tags[tagHashVersion] = v1beta1.HashVersion
 	}
-	if latest := t.images.known().LatestVersion(); tags[tagImages] == "" && latest != "" {
-		tags[tagImages] = latest
+	if latest := t.images.known().LatestVersion(); tags[launcher.TagImages] == "" && latest != "" {
+		tags[launcher.TagImages] = latest
 	}
-	tags[TagClusterUID] = string(t.identity.uid)
+	tags[launcher.TagClusterUID] = string(t.identity.uid)
 	return tags, nil
 }
 
@@ -150,6 +150,6 @@ func (t *tagger) withoutClaim(ctx context.Context, m *launcher.Machine) (map[str
 		return m.Tags, err
 	}
 	tags := maps.Clone(m.Tags)
-	tags[TagClusterUID] = string(t.identity.uid)
+	tags[launcher.TagClusterUID] = string(t.identity.uid)
 	return tags, nil
 }

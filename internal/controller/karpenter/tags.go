@@ -6,6 +6,7 @@ import (
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/fit"
 )
 
@@ -22,11 +23,11 @@ func (p *parts) classTags(claim *karpv1.NodeClaim, class *v1beta1.AKSNodeClass) 
 // launchTags is all the tags of a new machine.
 func (p *parts) launchTags(claim *karpv1.NodeClaim, class *v1beta1.AKSNodeClass) map[string]string {
 	tags := p.classTags(claim, class)
-	tags[TagClusterUID] = string(p.identity.uid)
+	tags[launcher.TagClusterUID] = string(p.identity.uid)
 	tags[tagClassHash] = class.Hash()
 	tags[tagHashVersion] = v1beta1.HashVersion
 	if latest := p.images.known().LatestVersion(); latest != "" {
-		tags[tagImages] = latest
+		tags[launcher.TagImages] = latest
 	}
 	return tags
 }

@@ -30,9 +30,6 @@ func (w watcher) run(ctx context.Context) error {
 	began := w.Clock.Now()
 	reading := w.inventory.mark()
 	listed, listErr := w.Launcher.List(ctx)
-	if listErr != nil {
-		listed = nil
-	}
 	w.inventory.see(reading, listed...)
 	missing := w.inventory.endList(began, listed, listErr != nil, questionsPerWatch)
 	err := errors.Join(listErr, w.askAboutAll(ctx, missing, listErr == nil))
