@@ -16,6 +16,7 @@ import (
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
+	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/sandbox"
@@ -106,7 +107,7 @@ func upgrade(t *testing.T, s *stage) {
 	claims := s.claimNames()
 	s.tagAsFirstRelease(s.machines())
 	clusterUID := string(named(s, &corev1.Namespace{}, metav1.NamespaceSystem).UID)
-	lacksUID := func(machine *doc.Node) bool { return machine.Prop("tags", karpenter.TagClusterUID).Str() != clusterUID }
+	lacksUID := func(machine *doc.Node) bool { return machine.Prop("tags", launcher.TagClusterUID).Str() != clusterUID }
 
 	s.start()
 	s.untilTrue("the cluster's UID on every machine", func() bool {

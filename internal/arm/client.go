@@ -30,6 +30,8 @@ type Config struct {
 	Subscription string
 	// TimeScale is honoured only on loopback.
 	TimeScale aks.TimeScale
+	// Transport, if it is set, carries the requests in place of the network.
+	Transport http.RoundTripper
 }
 
 // Client calls one Resource Manager, and keeps under its throttles.
@@ -52,7 +54,7 @@ func New(ctx context.Context, config Config) (*Client, error) {
 	c := &Client{Subscription: config.Subscription}
 	if isLoopback(endpoint) {
 		c.Time = config.TimeScale
-		c.connect(loopbackEnvironment(endpoint), placeholderCredential{})
+		c.connect(loopbackEnvironment(endpoint), placeholderCredential{}, config.Transport)
 		return c, c.chooseSubscription(ctx)
 	}
 	azure := azureEnvironment(endpoint)
@@ -62,14 +64,14 @@ func New(ctx context.Context, config Config) (*Client, error) {
 		return nil, err
 	}
 	c.Subscription = cmp.Or(c.Subscription, azDefaultSubscription())
-	c.connect(azure, credential)
+	c.connect(azure, credential, config.Transport)
 	return c, c.chooseSubscription(ctx)
 }
 
 // connect builds the pipelines, which share their connections and their throttle.
-func (c *Client) connect(env environment, credential azcore.TokenCredential) {
+func (c *Client) connect(env environment, credential azcore.TokenCredential, transport http.RoundTripper) {
 	loopback := isLoopback(env.endpoint)
-	options := &azpolicy.ClientOptions{Transport: newHTTPClient(), Retry: retryOptions(c.Time, loopback)}
+	options := &azpolicy.ClientOptions{Transport: newHTTPClient(transport), Retry: retryOptions(c.Time, loopback)}
 	pipeline := func(policies ...azpolicy.Policy) azruntime.Pipeline {
 		return azruntime.NewPipeline("nodefit", "v0", azruntime.PipelineOptions{PerRetry: policies}, options)
 	}
@@ -81,15 +83,18 @@ func (c *Client) connect(env environment, credential azcore.TokenCredential) {
 	c.prices = service{base: env.prices, pipeline: pipeline(throttle)}
 }
 
-// newHTTPClient follows no redirect, which could take a token elsewhere.
-func newHTTPClient() *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{
+// newHTTPClient follows no redirect, which could take a token elsewhere. The transport may be nil.
+func newHTTPClient(transport http.RoundTripper) *http.Client {
+	if transport == nil {
+		transport = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: 100,
 			IdleConnTimeout:     time.Minute,
-		},
+		}
+	}
+	return &http.Client{
+		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }

@@ -24,12 +24,8 @@ import (
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/buyer"
 	"github.com/nodefit/nodefit/internal/controller/insight"
-	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/controller/loop"
-	"github.com/nodefit/nodefit/internal/controller/machines"
-	"github.com/nodefit/nodefit/internal/controller/scalesets"
 	"github.com/nodefit/nodefit/internal/controller/waves"
-	"github.com/nodefit/nodefit/internal/fit"
 )
 
 // Register adds Karpenter's controllers and the provider's jobs to a manager. While the NodeClaims are another provider's
@@ -60,18 +56,7 @@ func Register(
 		return standAside(mgr, azure, role{Config: config, aside: true, unreadable: err})
 	}
 	cluster := aks.ReadCluster(source)
-	pools := scalesets.New(scalesets.Config{
-		Azure:      azure.Client,
-		Cluster:    cluster,
-		ClusterUID: config.ClusterUID,
-		Clock:      config.Clock,
-		API:        config.API,
-		Uncached:   config.Uncached,
-		Events:     config.Events,
-	})
-	config.Pools = pools
-	config.Launcher = handover(config.Gates, machines.New(azure.Client, cluster), pools)
-	config.API = pools.SparingAKSLabels(config.API)
+	config = config.WithLaunchers(azure.Client, cluster)
 	why, err := whyAside(ctx, config.Uncached, cluster, config.Launcher)
 	if err != nil {
 		return err
@@ -81,14 +66,6 @@ func Register(
 		return standAside(mgr, azure, r)
 	}
 	return errors.Join(mgr.Add(r), provide(ctx, mgr, azure, config))
-}
-
-// handover has one launcher in use, and the other look after the nodes that it has made until they have been replaced.
-func handover(gates *fit.Provider, single *machines.Launcher, pools *scalesets.Launcher) launcher.Launcher {
-	if gates.UsesPools {
-		return launcher.Handover{Launcher: pools, Former: &machines.Leftovers{Launcher: single}}
-	}
-	return launcher.Handover{Launcher: single, Former: pools}
 }
 
 func standAside(mgr manager.Manager, azure *insight.Azure, r role) error {

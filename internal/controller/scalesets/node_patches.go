@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +15,7 @@ import (
 )
 
 // SparingAKSLabels is the client for Karpenter's controllers. Karpenter copies every label of a NodeClaim onto its Node, and
-// AKS refuses the whole patch if that adds or changes one in AKS's domain. So on the Nodes of our pools those stay AKS's.
+// AKS refuses the whole patch if that adds or changes one that AKS reserves. So on the Nodes of our pools those stay AKS's.
 func (l *Launcher) SparingAKSLabels(c client.Client) client.Client {
 	return sparingClient{Client: c, launcher: l}
 }
@@ -48,7 +49,7 @@ func (c sparingClient) Patch(
 	return c.Client.Patch(ctx, node, client.RawPatch(patch.Type(), data), options...)
 }
 
-// withoutAKSLabels takes the keys in AKS's domain out of the object at a path in a merge patch.
+// withoutAKSLabels takes the keys that AKS reserves out of the object at a path in a merge patch.
 func withoutAKSLabels(patch []byte, path ...string) ([]byte, error) {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(patch, &members); err != nil {
@@ -56,7 +57,7 @@ func withoutAKSLabels(patch []byte, path ...string) ([]byte, error) {
 	}
 	for key, member := range members {
 		switch {
-		case len(path) == 0 && strings.HasPrefix(key, labels.AKSDomain+"/"):
+		case len(path) == 0 && isGuarded(key):
 			delete(members, key)
 		case len(path) > 0 && key == path[0]:
 			spared, err := withoutAKSLabels(member, path[1:]...)
@@ -67,4 +68,20 @@ func withoutAKSLabels(patch []byte, path ...string) ([]byte, error) {
 		}
 	}
 	return json.Marshal(members)
+}
+
+// guardedLabels are those of Kubernetes that AKS guards too. On a node without a zone, the zone's is the fault domain.
+var guardedLabels = []string{
+	corev1.LabelArchStable,
+	corev1.LabelOSStable,
+	corev1.LabelInstanceTypeStable,
+	corev1.LabelTopologyRegion,
+	corev1.LabelTopologyZone,
+	"kubernetes.io/role",
+	"node-role.kubernetes.io/agent",
+}
+
+func isGuarded(key string) bool {
+	isAKSs := strings.HasPrefix(key, labels.AKSDomain+"/") || slices.Contains(labels.Reserved, key)
+	return isAKSs || slices.Contains(guardedLabels, key)
 }
