@@ -45,4 +45,4 @@ func (a *azure) client(tb testing.TB) *arm.Client {
 
 func (a *azure) clusterID() aks.ID { return aks.ClusterID(a.Subscription, "platform", "demo") }
 
-func (a *azure) timesThrottled() int { return a.Stats().Refusals["Throttled"] }
+func (a *azure) timesThrottled() int { return a.Stats().Throttled }

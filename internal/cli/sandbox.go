@@ -19,9 +19,11 @@ import (
 
 type sandboxFlags struct {
 	sandbox.Options
-	port       int
-	faults     map[string]string
-	kubeconfig string
+	port          int
+	faults        map[string]string
+	kubeconfig    string
+	regionCount   int
+	regionFolders []string
 }
 
 func newSandbox() *cobra.Command {
@@ -54,6 +56,20 @@ func (o *sandboxFlags) addFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&o.Forbid, "forbid", nil, forbidUsage)
 	flags.StringSliceVar(&o.NoCapacity, "no-capacity", nil, "zone, such as 1, in which every allocation fails")
 	flags.DurationVar(&o.UsageLag, "usage-lag", 0, "how far quota usage lags behind launches, in simulated time")
+	flags.DurationVar(&o.Latency, "latency", 0, "how long each reply takes, in simulated time")
+	flags.StringArrayVar(&o.regionFolders, "add-region", nil, "folder with the exports of one more region")
+	const regionsUsage = "also list this many of Azure's regions, up to 45; one without exports has the seed's sizes"
+	flags.IntVar(&o.regionCount, "regions", 0, regionsUsage)
+	flags.StringSliceVar(&o.FailingRegions, "failing-region", nil, "region whose sizes and usage answer 500")
+	flags.StringSliceVar(&o.WithoutCompute, "no-compute", nil, "region that is listed but has no Compute provider")
+	const scoreUsage = "Spot placement score, as REGION=SCORE or REGION/SIZE=SCORE; any other is High"
+	flags.StringToStringVar(&o.SpotScores, "spot-score", nil, scoreUsage)
+	flags.IntVar(
+		&o.PricesPerMinute,
+		"prices-per-minute",
+		0,
+		"most calls for retail prices in a minute (default: no limit)",
+	)
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "register a Node in this cluster for each machine that comes up")
 }
 

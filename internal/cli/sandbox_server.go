@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 
@@ -12,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/nodefit/nodefit/examples"
+	"github.com/nodefit/nodefit/internal/azjson"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/kube"
@@ -28,21 +30,40 @@ func (o *sandboxFlags) newServer(cmd *cobra.Command, paths []string) (*sandbox.S
 		return nil, err
 	}
 	o.Faults = faults
+	o.CountSeed = true
 	if o.kubeconfig != "" {
 		o.Nodes, err = connectNodes(cmd, o.kubeconfig)
 		if err != nil {
 			return nil, err
 		}
 	}
-	files, err := seedFiles(paths, cmd.InOrStdin())
+	o.Regions = sandbox.Regions(o.regionCount)
+	if len(o.Regions) != o.regionCount {
+		return nil, fmt.Errorf("--regions must be from 0 to %d", len(sandbox.Regions(math.MaxInt)))
+	}
+	seed, err := readSeed(paths, cmd.InOrStdin())
 	if err != nil {
 		return nil, err
 	}
-	seed, err := input.Azure(files...)
+	server := sandbox.New(seed, o.Options)
+	for _, folder := range o.regionFolders {
+		exports, err := readSeed([]string{folder}, cmd.InOrStdin())
+		if err != nil {
+			return nil, err
+		}
+		if err := server.AddRegion(exports); err != nil {
+			return nil, fmt.Errorf("--add-region %s: %w", folder, err)
+		}
+	}
+	return server, nil
+}
+
+func readSeed(paths []string, stdin io.Reader) (*azjson.Assembly, error) {
+	files, err := seedFiles(paths, stdin)
 	if err != nil {
 		return nil, err
 	}
-	return sandbox.New(seed, o.Options), nil
+	return input.Azure(files...)
 }
 
 // parseFaults reads the share of calls that get each kind of fault.

@@ -45,7 +45,7 @@ func (s *Server) admitPool(id aks.ID, cluster *aks.Cluster, properties *doc.Node
 		pool.body = poolBody(id, properties)
 		return pool, nil
 	}
-	size, refusal := s.availableSize(asked.Size, asked.Zones, asked.Spot, cluster.Region)
+	size, refusal := s.region(cluster.Region).availableSize(asked.Size, asked.Zones, asked.Spot)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -58,7 +58,7 @@ func (s *Server) admitPool(id aks.ID, cluster *aks.Cluster, properties *doc.Node
 	if refusal := s.checkScaleSetPool(wanted, needs, pool); refusal != nil {
 		return nil, refusal
 	}
-	s.quotas.charge(pool, needs)
+	pool.hold(needs)
 	pool.body = body
 	return pool, nil
 }
@@ -90,7 +90,7 @@ func (s *Server) checkScaleSetPool(wanted scaleSetPool, needs holding, current *
 	if refusal := s.checkSubnet(current.holding, needs, "InsufficientSubnetSize"); refusal != nil {
 		return refusal
 	}
-	if exceeded := s.quotas.exceeded(current.holding, needs); exceeded != nil {
+	if exceeded := exceededQuota(current.holding, needs); exceeded != nil {
 		return aksQuotaError(exceeded, needs.vCPUs-current.holding.vCPUs, wanted.cluster.Region)
 	}
 	return nil
@@ -111,7 +111,7 @@ func (s *Server) holdingOfPool(pool scaleSetPool) holding {
 	if pool.cluster.PodsOnNodeSubnet() {
 		addressesPerNode += pool.MaxPods
 	}
-	needs := holdingOf(pool.size, pool.Spot, pool.Count)
+	needs := s.region(pool.cluster.Region).holdingOf(pool.size, pool.Spot, pool.Count)
 	needs.subnetKey = s.subnetKeyFor(pool.SubnetID, pool.cluster)
 	needs.addressCount = pool.Count * addressesPerNode
 	return needs

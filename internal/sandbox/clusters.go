@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -55,9 +54,20 @@ func (s *Server) getCluster(r request) *reply {
 	return ok(body)
 }
 
+func (s *Server) listClusters(r request) *reply {
+	if refusal := s.checkGroupExists(r.id); refusal != nil {
+		return refusal
+	}
+	var bodies []*doc.Node
+	for _, cluster := range s.ofType(r.id, clusterType) {
+		bodies = append(bodies, s.clusterBody(cluster.id()))
+	}
+	return s.list(r, bodies)
+}
+
 func (s *Server) putCluster(r request) *reply {
-	if s.find(groupOf(r.id)) == nil {
-		return refuse(http.StatusNotFound, "ResourceGroupNotFound", "Resource group '%s' could not be found.", r.id.Group())
+	if refusal := s.checkGroupExists(r.id); refusal != nil {
+		return refusal
 	}
 	old := s.find(r.id)
 	if refusal := checkPreconditions(r, old); refusal != nil {
@@ -96,6 +106,7 @@ func (s *Server) createCluster(id aks.ID, asked *doc.Node) *reply {
 	for _, pool := range pools {
 		s.start(operation{id: pool.id(), target: pool, state: stateCreating, duration: clusterTime})
 	}
+	s.region(spec.Region).listed = true
 	s.ensureGroup(spec.NodeGroupID(), spec.Region)
 	cluster := &resource{body: withClusterDefaults(asked, "")}
 	return s.start(operation{id: id, target: cluster, state: stateCreating, duration: clusterTime})

@@ -53,7 +53,7 @@ func (s *Server) refuseBeforeLaunch(r request, region string) *reply {
 		return allocationFailed(r.body.Get("zones").Strs())
 	}
 	name := sizeNameOf(r.body)
-	if size := s.sizeNamed(name); size == nil || size.Restricted {
+	if size := s.region(region).size(name); size == nil || size.Restricted {
 		// AKS has two codes for this. BadRequest is the harder on a client, for only the message tells what it means.
 		const message = "Virtual Machine size: '%s' is not supported for subscription %s in location '%s'."
 		return badRequest("BadRequest", message, name, s.Subscription, region)

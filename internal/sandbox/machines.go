@@ -68,7 +68,7 @@ func (s *Server) createMachine(r request) *reply {
 		s.stats.Launches++
 		return refusal
 	}
-	size := s.sizeNamed(sizeNameOf(r.body))
+	size := s.region(cluster.Region).size(sizeNameOf(r.body))
 	vmName := fmt.Sprintf("aks-%s-%s-%08d-vm1", r.id.Parent().Name(), r.id.Name(), s.serial)
 	vmID := cluster.NodeGroupID() + aks.ID("/providers/"+vmType+"/"+vmName)
 	vm := vmOf(r.body, vmID, size, cluster.Region)
@@ -77,7 +77,7 @@ func (s *Server) createMachine(r request) *reply {
 		return refusal
 	}
 	machine := &resource{body: newMachineBody(r, vmName, s.imageOf(r.body, size))}
-	s.quotas.charge(machine, needs)
+	machine.hold(needs)
 	s.after(resourceIDTime, func() { showVM(machine, vmID) })
 	answer := s.start(operation{
 		id:       r.id,
@@ -108,14 +108,14 @@ func (s *Server) bootMachine(machine *resource, vm *doc.Node, cluster *aks.Clust
 		return nil
 	}
 	if failure := s.lateFailure(cluster.NodeGroupID(), vm); failure != nil {
-		s.quotas.release(machine)
+		machine.release()
 		setStatus(machine, "provisioningError", failure.cause())
 		return failure
 	}
 	setStatus(machine, "vmState", doc.Text(vmRunning))
 	s.storePlain(vmID, vm)
 	if s.options.Nodes != nil {
-		size := s.sizeNamed(sizeNameOf(machine.body))
+		size := s.region(cluster.Region).size(sizeNameOf(machine.body))
 		s.options.Nodes.register(nodeOf(machine.body, size, cluster.Region))
 	}
 	return nil
@@ -146,7 +146,7 @@ func showVM(machine *resource, vm aks.ID) {
 
 // removeVM takes a machine's VM away, and frees its quota and addresses.
 func (s *Server) removeVM(machine *resource) {
-	s.quotas.release(machine)
+	machine.release()
 	s.remove(aks.ID(machine.body.Prop("resourceId").Str()))
 }
 

@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/nodefit/nodefit/internal/aks"
@@ -107,7 +109,10 @@ func (s *Server) after(delay time.Duration, run func()) {
 }
 
 func (s *Server) countRefusal(refusal *reply) {
-	s.stats.Refusals[refusal.cause().Get("code").Str()]++
+	s.stats.Refusals[cmp.Or(refusal.cause().Get("code").Str(), strconv.Itoa(refusal.status))]++
+	if refusal.status == http.StatusTooManyRequests {
+		s.stats.Throttled++
+	}
 }
 
 func timestamp() *doc.Node { return doc.Text(time.Now().UTC().Format(time.RFC3339)) }

@@ -32,6 +32,20 @@ type Options struct {
 	UsageLag time.Duration
 	// LaunchSpread is the most by which a machine takes longer than the quickest, so that nodes do not all come at once.
 	LaunchSpread time.Duration
+	// Latency is how long each reply takes, in Azure's time.
+	Latency time.Duration
+	// Regions are listed beside those of the seed. Each has the home region's sizes, and the reference prices.
+	Regions []string
+	// FailingRegions are listed too, and the Compute provider answers 500 for them.
+	FailingRegions []string
+	// WithoutCompute are listed too, but have no Compute provider, as some of Azure's do not.
+	WithoutCompute []string
+	// SpotScores holds placement scores by "REGION" or "REGION/SIZE". Any other is High.
+	SpotScores map[string]string
+	// PricesPerMinute limits the calls to the Retail Prices API, if it is above 0. Its users report a limit of 10.
+	PricesPerMinute int
+	// CountSeed adds the seed's pools and VMs to the usage of a region whose usage the seed lacks.
+	CountSeed bool
 	// Nodes, if set, is told of each machine that comes up.
 	Nodes *Nodes
 }

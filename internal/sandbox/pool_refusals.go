@@ -213,6 +213,9 @@ func (s *Server) checkSpotPrice(p poolRequest) *reply {
 		return invalidParameter("spotMaxPrice", "It must be -1, or positive with up to 5 decimal places")
 	}
 	for _, row := range s.listings[azjson.PriceEntry] {
+		if vmsize.NormalRegion(row.Get("armRegionName").Str()) != p.cluster.Region {
+			continue
+		}
 		isLinuxSpot := strings.HasSuffix(row.Get("meterName").Str(), " Spot") &&
 			!strings.Contains(row.Get("productName").Str(), "Windows")
 		price, isPrice := row.Get("retailPrice").Float()

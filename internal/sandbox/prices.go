@@ -5,27 +5,39 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodefit/nodefit/internal/azjson"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
-// listPrices gives the seed's own prices, or the reference prices in whichever region is asked for.
+// listPrices gives the rows that the filter asks for, of the subscription's regions and of any other that it names.
 func (s *Server) listPrices(r request) *reply {
-	rows := s.listings[azjson.PriceEntry]
-	if len(rows) == 0 {
-		rows = s.referencePriceEntries(r.filter("armRegionName"))
+	wanted, err := parsePriceFilter(r.URL.Query().Get("$filter"))
+	if err != nil {
+		return badRequest("BadRequest", "Invalid OData parameters supplied")
+	}
+	names := slices.Concat(s.listedRegions(), r.filterValues("armRegionName"))
+	slices.Sort(names)
+	var rows []*doc.Node
+	for _, name := range slices.DeleteFunc(slices.Compact(names), s.lacksCompute) {
+		for _, row := range s.region(name).prices() {
+			if wanted(row) {
+				rows = append(rows, row)
+			}
+		}
 	}
 	return s.page(r, rows, "Items", "NextPageLink")
 }
 
-func (s *Server) referencePriceEntries(region string) []*doc.Node {
-	var rows []*doc.Node
-	for _, key := range slices.Sorted(maps.Keys(s.sizes)) {
-		referencePrice := vmsize.Prices{}.Of(key)
-		rows = append(rows, PriceEntries(region, s.sizes[key].Name, referencePrice)...)
+// prices are the seed's own, or else the reference prices.
+func (r *region) prices() []*doc.Node {
+	if r.priceEntries != nil {
+		return r.priceEntries
 	}
-	return rows
+	for _, key := range slices.Sorted(maps.Keys(r.sizes)) {
+		referencePrice := vmsize.Prices{}.Of(key)
+		r.priceEntries = append(r.priceEntries, PriceEntries(r.name, r.sizes[key].Name, referencePrice)...)
+	}
+	return r.priceEntries
 }
 
 // PriceEntries are a size's rows in the Retail Prices API.

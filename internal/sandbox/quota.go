@@ -27,17 +27,24 @@ const (
 
 // holding is what a resource takes: vCPUs of some quotas, and addresses of a subnet.
 type holding struct {
-	quotas []string
-	vCPUs  int
+	accounts []*account
+	vCPUs    int
 	addresses
 }
 
-func holdingOf(size *vmsize.Size, spot bool, count int) holding {
-	vCPUs := size.VCPUs * count
+// holdingOf is what some VMs take of a region's quotas. A quota that the region does not list sets no limit.
+func (r *region) holdingOf(size *vmsize.Size, spot bool, count int) holding {
+	names := []string{size.QuotaFamily, regionalQuota}
 	if spot {
-		return holding{quotas: []string{spotQuota}, vCPUs: vCPUs}
+		names = []string{spotQuota}
 	}
-	return holding{quotas: []string{size.QuotaFamily, regionalQuota}, vCPUs: vCPUs}
+	needs := holding{vCPUs: size.VCPUs * count}
+	for _, name := range names {
+		if a := r.quotas[accountKey(name)]; a != nil {
+			needs.accounts = append(needs.accounts, a)
+		}
+	}
+	return needs
 }
 
 // account is one quota, in vCPUs.
@@ -72,14 +79,15 @@ type quotas map[string]*account
 
 func accountKey(name string) string { return strings.ToLower(strings.ReplaceAll(name, " ", "")) }
 
-func newQuotas(seed quota.Ledger, sizes []*vmsize.Size) quotas {
+func (q quotas) seed(usage quota.Ledger) {
+	for _, entry := range usage {
+		q.setLimit(entry.Name, entry.Limit)
+		q[accountKey(entry.Name)].used = entry.Used
+	}
+}
+
+func defaultQuotas(sizes map[string]*vmsize.Size) quotas {
 	q := quotas{}
-	for _, entry := range seed {
-		q[accountKey(entry.Name)] = &account{name: entry.Name, used: entry.Used, limit: entry.Limit}
-	}
-	if len(seed) > 0 {
-		return q
-	}
 	for _, size := range sizes {
 		q.setLimit(size.QuotaFamily, defaultFamilyVCPUs)
 	}
@@ -96,41 +104,46 @@ func (q quotas) setLimit(name string, limit int) {
 	q[key].limit = limit
 }
 
-// exceeded is the account that cannot pay for a change from one holding to another, or nil.
-func (q quotas) exceeded(from, to holding) *account {
+// exceededQuota is the account that cannot pay for a change from one holding to another, or nil.
+func exceededQuota(from, to holding) *account {
 	moreVCPUs := to.vCPUs - from.vCPUs
-	for _, name := range to.quotas {
-		if a := q[accountKey(name)]; a != nil && moreVCPUs > a.free() {
+	for _, a := range to.accounts {
+		if moreVCPUs > a.free() {
 			return a
 		}
 	}
 	return nil
 }
 
-// charge gives a resource a holding in place of the one that it has.
-func (q quotas) charge(r *resource, to holding) {
-	q.add(r.holding.quotas, -r.holding.vCPUs)
-	q.add(to.quotas, to.vCPUs)
+// hold gives a resource a holding in place of the one that it has.
+func (r *resource) hold(to holding) {
+	for _, a := range r.holding.accounts {
+		a.add(-r.holding.vCPUs)
+	}
+	for _, a := range to.accounts {
+		a.add(to.vCPUs)
+	}
 	r.holding = to
 }
 
 // release frees all that a resource holds.
-func (q quotas) release(r *resource) { q.charge(r, holding{}) }
+func (r *resource) release() { r.hold(holding{}) }
 
-func (q quotas) add(names []string, vCPUs int) {
-	for _, name := range names {
-		if a := q[accountKey(name)]; a != nil {
-			a.used += vCPUs
-			a.recent = append(a.recent, usageChange{at: time.Now(), vCPUs: vCPUs})
-		}
-	}
+func (a *account) add(vCPUs int) {
+	a.used += vCPUs
+	a.recent = append(a.recent, usageChange{at: time.Now(), vCPUs: vCPUs})
 }
 
+// listUsage gives entries without an ID, so that nothing in the reply names the region.
 func (s *Server) listUsage(r request) *reply {
+	if refusal := s.checkHasCompute(r, "locations/usages"); refusal != nil {
+		return refusal
+	}
+	accounts := s.region(r.PathValue("region")).quotas
 	lag := s.options.Time.Real(s.options.UsageLag)
 	var entries []*doc.Node
-	for _, key := range slices.Sorted(maps.Keys(s.quotas)) {
-		a := s.quotas[key]
+	for _, key := range slices.Sorted(maps.Keys(accounts)) {
+		a := accounts[key]
 		entries = append(entries, UsageEntry(quota.Entry{Name: a.name, Used: a.usedBefore(lag), Limit: a.limit}))
 	}
 	return s.list(r, entries)

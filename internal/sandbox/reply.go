@@ -16,6 +16,9 @@ const defaultPageSize = 1000
 type reply struct {
 	status int
 	body   *doc.Node
+	// plainText is the body of a reply that is not JSON.
+	plainText string
+	header    map[string]string
 	// operationPath is where the state of a long-running operation can be read.
 	operationPath     string
 	retryAfterSeconds int
@@ -55,6 +58,13 @@ func (r *reply) send(w http.ResponseWriter, origin string) {
 	}
 	if r.retryAfterSeconds > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(r.retryAfterSeconds))
+	}
+	for name, value := range r.header {
+		w.Header().Set(name, value)
+	}
+	if r.plainText != "" {
+		http.Error(w, r.plainText, r.status)
+		return
 	}
 	w.WriteHeader(r.status)
 	if r.body != nil {

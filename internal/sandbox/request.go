@@ -25,9 +25,14 @@ func (r request) steersSandbox() bool { return strings.HasPrefix(r.URL.Path, "/s
 // isPublic reports whether the call is to the Retail Prices API, which needs no login.
 func (r request) isPublic() bool { return strings.HasPrefix(r.URL.Path, "/api/") }
 
+// writes is false for the two POSTs that only ask.
 func (r request) writes() bool {
-	return r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/checkpolicyrestrictions")
+	onlyAsks := strings.HasSuffix(r.URL.Path, "/checkpolicyrestrictions") ||
+		strings.HasSuffix(r.URL.Path, "/spot/generate")
+	return r.Method != http.MethodGet && !onlyAsks
 }
+
+func (r request) apiVersion() string { return r.URL.Query().Get("api-version") }
 
 // owner is the resource whose collection or action the path names: the pool, for POOL/machines.
 func (r request) owner() aks.ID { return aks.ID(path.Dir(string(r.id))) }
@@ -48,15 +53,19 @@ func (r request) linkWith(query url.Values) *doc.Node {
 
 var equalityFilter = regexp.MustCompile(`(\w+) eq '([^']*)'`)
 
-// filter is the value that the request's $filter asks a field to equal.
-func (r request) filter(field string) string {
+// filterValues lists the values that the request's $filter asks a field to equal.
+func (r request) filterValues(field string) []string {
+	var values []string
 	for _, match := range equalityFilter.FindAllStringSubmatch(r.URL.Query().Get("$filter"), -1) {
 		if match[1] == field {
-			return match[2]
+			values = append(values, match[2])
 		}
 	}
-	return ""
+	return values
 }
+
+// filter is the first of them, or "".
+func (r request) filter(field string) string { return cmp.Or(r.filterValues(field)...) }
 
 // action is the permission that the call needs, such as Microsoft.Compute/skus/read.
 func (r request) action() string {
@@ -66,8 +75,13 @@ func (r request) action() string {
 	for i := 1; i < len(steps); i += 2 { // types and names alternate
 		action += "/" + steps[i]
 	}
-	if r.Method == http.MethodGet {
+	switch r.Method {
+	case http.MethodGet:
 		return action + "/read"
+	case http.MethodPost:
+		return action + "/action"
+	case http.MethodDelete:
+		return action + "/delete"
 	}
 	return action + "/write"
 }

@@ -65,7 +65,7 @@ func (s *Server) setState(id aks.ID, r *resource, state string) {
 // remove deletes a resource, if there is one, and frees what it holds.
 func (s *Server) remove(id aks.ID) {
 	if found := s.find(id); found != nil {
-		s.quotas.release(found)
+		found.release()
 		delete(s.resources, id.Key())
 	}
 }
@@ -86,6 +86,28 @@ func (s *Server) membersOf(collection aks.ID) []*resource {
 		members[i] = s.resources[key]
 	}
 	return members
+}
+
+// ofType lists, by ID, the resources of a type in the resource group that a path names, or else in the subscription.
+func (s *Server) ofType(path aks.ID, resourceType string) []*resource {
+	var found []*resource
+	for key, r := range s.resources {
+		id := aks.ID(key)
+		isOfType := strings.HasSuffix(key, strings.ToLower("/providers/"+resourceType+"/")+id.Name())
+		if isOfType && (path.Group() == "" || strings.EqualFold(id.Group(), path.Group())) {
+			found = append(found, r)
+		}
+	}
+	slices.SortFunc(found, func(a, b *resource) int { return strings.Compare(a.id().Key(), b.id().Key()) })
+	return found
+}
+
+// checkGroupExists passes a path that names no resource group.
+func (s *Server) checkGroupExists(path aks.ID) *reply {
+	if path.Group() == "" || s.find(aks.GroupID(path.Subscription(), path.Group())) != nil {
+		return nil
+	}
+	return refuse(http.StatusNotFound, "ResourceGroupNotFound", "Resource group '%s' could not be found.", path.Group())
 }
 
 func (s *Server) listCollection(r request) *reply {

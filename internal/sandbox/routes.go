@@ -18,11 +18,15 @@ func (s *Server) addRoutes() {
 	s.route("/", s.serveByID)
 	s.route("GET /subscriptions", s.listCollection)
 	s.route("PUT "+group, s.putGroup)
-	s.route("GET /api/retail/prices", s.listPrices)
+	s.route("GET "+subscription+"/locations", s.listLocations)
+	s.route("GET /api/retail/prices", s.throttlePrices(s.listPrices))
 
 	s.route("GET "+providers+"/{namespace}", s.getProvider)
 	s.route("GET "+providers+"/microsoft.compute/skus", s.listSizes)
 	s.route("GET "+providers+"/microsoft.compute/locations/{region}/usages", s.listUsage)
+	s.route("POST "+providers+"/microsoft.compute/locations/{region}/placementscores/spot/generate", s.scorePlacements)
+	s.route("GET "+providers+"/microsoft.compute/virtualmachines", s.listVMs)
+	s.route("GET "+providers+"/microsoft.containerservice/managedclusters", s.listClusters)
 	s.route("GET "+providers+"/microsoft.containerservice/locations/{region}/nodeimageversions", s.listImages)
 	s.route("GET "+providers+"/microsoft.insights/eventtypes/management/values", s.listActivity)
 
@@ -32,6 +36,8 @@ func (s *Server) addRoutes() {
 	s.route("PUT "+network+"/subnets/{subnet}", s.putSubnet)
 	s.route("POST "+group+"/providers/microsoft.policyinsights/checkpolicyrestrictions", s.checkRestrictions)
 	s.route("PUT "+group+"/providers/microsoft.compute/virtualmachines/{vm}", s.putVM)
+	s.route("GET "+group+"/providers/microsoft.compute/virtualmachines", s.listVMs)
+	s.route("GET "+group+"/providers/microsoft.containerservice/managedclusters", s.listClusters)
 
 	s.route("GET "+cluster, s.getCluster)
 	s.route("PUT "+cluster, s.interruptible(s.putCluster))

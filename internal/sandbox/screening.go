@@ -9,14 +9,14 @@ import (
 )
 
 // screen refuses what Resource Manager would, before the request reaches the service that it is for.
-func (s *Server) screen(r request, waitSeconds int) *reply {
+func (s *Server) screen(r request, throttled *reply) *reply {
 	switch {
-	case s.meets(FaultError), s.isUnavailable(r):
+	case s.meets(FaultError), s.isUnavailable(r), slices.Contains(s.options.FailingRegions, regionAskedFor(r)):
 		return refuse(http.StatusInternalServerError, "InternalServerError", "Encountered internal server error.")
 	case !r.isPublic() && r.Header.Get("Authorization") == "":
 		const message = "Authentication failed. The 'Authorization' header is missing."
 		return refuse(http.StatusUnauthorized, "AuthenticationFailed", message)
-	case !r.isPublic() && r.URL.Query().Get("api-version") == "":
+	case !r.isPublic() && r.apiVersion() == "":
 		const message = "The api-version query parameter (?api-version=) is required for all requests."
 		return badRequest("MissingApiVersionParameter", message)
 	case s.isForAnotherSubscription(r):
@@ -26,8 +26,8 @@ func (s *Server) screen(r request, waitSeconds int) *reply {
 		const message = "The client 'sandbox' with object id 'sandbox' does not have authorization " +
 			"to perform action '%s' over scope '%s' or the scope is invalid."
 		return refuse(http.StatusForbidden, "AuthorizationFailed", message, r.action(), r.id)
-	case waitSeconds > 0:
-		return throttled(waitSeconds)
+	case throttled != nil:
+		return throttled
 	case r.Method == http.MethodPut && !r.body.Is(doc.Object):
 		return badRequest("InvalidRequestContent", "The request content was invalid and could not be deserialized.")
 	}

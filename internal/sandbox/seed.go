@@ -2,9 +2,11 @@ package sandbox
 
 import (
 	"cmp"
-	"maps"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/time/rate"
@@ -14,7 +16,6 @@ import (
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/policy"
-	"github.com/nodefit/nodefit/internal/quota"
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
@@ -35,62 +36,101 @@ func New(assembly *azjson.Assembly, options Options) *Server {
 		stats:         Stats{Refusals: map[string]int{}},
 		resources:     map[string]*resource{},
 		listings:      map[azjson.Kind][]*doc.Node{},
+		regions:       map[string]*region{},
 		imageVersion:  firstImageVersion,
 		policy:        &seed.Policy,
 		policyEngines: map[string]*policy.Engine{},
 		limiters:      map[string]*rate.Limiter{},
 	}
-	region := defaultRegion
-	var firstCluster *aks.Cluster
+	s.homeRegion = cmp.Or(append(seed.Sizes.Regions(), defaultRegion)...)
 	if len(seed.Clusters) > 0 {
-		firstCluster = seed.Clusters[0].Cluster
-		s.Subscription = cmp.Or(firstCluster.ID.Subscription(), DefaultSubscription)
-		region = firstCluster.Region
+		s.Subscription = cmp.Or(seed.Clusters[0].ID.Subscription(), DefaultSubscription)
+		s.homeRegion = seed.Clusters[0].Region
 	}
-	sizes := sizesOf(seed, region)
-	s.sizes = sizesByName(sizes, region)
-	s.quotas = newQuotas(usageOf(seed, firstCluster), sizes)
-	for _, r := range assembly.Resources {
-		s.seedResource(r, firstCluster)
+	for _, location := range seed.Sizes.Locations() {
+		if s.homeSizes == nil || location.Region == s.homeRegion {
+			s.homeSizes = seed.Sizes[location]
+		}
 	}
+	s.seed(assembly, s.homeRegion)
 	s.ensureSubscription()
 	s.addRoutes()
 	return s
 }
 
-// sizesOf lists the seed's sizes in all its regions, or else the reference catalogue.
-func sizesOf(seed *estate.Estate, region string) []*vmsize.Size {
-	var sizes []*vmsize.Size
-	for _, location := range seed.Sizes.Locations() {
-		sizes = append(sizes, seed.Sizes[location]...)
+// AddRegion adds the exports of one more region. Azure's usage listings name no region, so those of two cannot be read
+// together.
+func (s *Server) AddRegion(assembly *azjson.Assembly) error {
+	exports := assembly.Estate
+	names := slices.Concat(exports.Sizes.Regions(), exports.Prices.Regions(), exports.Quota.Regions())
+	for _, cluster := range exports.Clusters {
+		names = append(names, cluster.Region)
 	}
-	if len(sizes) == 0 {
-		return vmsize.Catalogue(region)
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if len(names) != 1 {
+		return fmt.Errorf("the exports must name one region, but name %d", len(names))
 	}
-	return sizes
+	if exports.HasPolicy() {
+		return errors.New("policy is the subscription's; give it with the seed, not with a region")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if slices.Contains(s.seededRegions, names[0]) {
+		return fmt.Errorf("the sandbox already has the exports of %s", names[0])
+	}
+	if known := s.regions[names[0]]; known != nil && len(exports.Sizes) > 0 {
+		known.sizes = nil // they only stand in
+		known.sizeEntries = nil
+		known.priceEntries = nil
+	}
+	s.seed(assembly, names[0])
+	return nil
 }
 
-// sizesByName prefers, of a size that several regions list, the one in the given region.
-func sizesByName(sizes []*vmsize.Size, region string) map[string]*vmsize.Size {
-	byName := map[string]*vmsize.Size{}
-	for _, size := range sizes {
-		key := strings.ToLower(size.Name)
-		if byName[key] == nil || size.Region == region {
-			byName[key] = size
+// seed adds exports. Those that name no region are taken to be of the given one.
+func (s *Server) seed(assembly *azjson.Assembly, fallback string) {
+	listed := func(name string) *region {
+		name = cmp.Or(vmsize.NormalRegion(name), fallback)
+		if s.regions[name] == nil {
+			s.regions[name] = &region{name: name, quotas: quotas{}}
+		}
+		s.regions[name].listed = true
+		return s.regions[name]
+	}
+	listed(fallback)
+	exports := assembly.Estate
+	for _, location := range exports.Sizes.Locations() {
+		in := listed(location.Region)
+		in.setSizes(append(in.sortedSizes(), exports.Sizes[location]...))
+		s.seededRegions = append(s.seededRegions, in.name)
+	}
+	for _, location := range exports.Quota.Locations() {
+		if location.MayBe(estate.Location{Subscription: strings.ToLower(s.Subscription)}) {
+			in := listed(location.Region)
+			in.quotas.seed(exports.Quota[location])
+			in.hasSeededUsage = true
 		}
 	}
-	return byName
+	for _, r := range assembly.Resources {
+		seedListings(r, listed)
+		s.seedResource(r, exports.Clusters)
+	}
 }
 
-// usageOf gathers the usage listings that may be those of a cluster's subscription and region.
-func usageOf(seed *estate.Estate, cluster *aks.Cluster) quota.Ledger {
-	usage := quota.Ledger{}
-	for _, location := range seed.Quota.Locations() {
-		if location.MayBe(estate.LocationOf(cluster)) {
-			maps.Copy(usage, seed.Quota[location])
+// seedListings adds an entry of a size or price listing to the regions that it names.
+func seedListings(r azjson.Resource, regionNamed func(string) *region) {
+	switch r.Kind {
+	case azjson.SizeEntry:
+		for _, location := range r.Node.Get("locations").Strs() {
+			in := regionNamed(location)
+			in.sizeEntries = append(in.sizeEntries, r.Node)
 		}
+	case azjson.PriceEntry:
+		in := regionNamed(r.Node.Get("armRegionName").Str())
+		in.priceEntries = append(in.priceEntries, r.Node.With(doc.Text(in.name), "armRegionName"))
+	default:
 	}
-	return usage
 }
 
 func (s *Server) subscriptionID() aks.ID { return aks.ID("/subscriptions/" + s.Subscription) }
@@ -110,16 +150,20 @@ func (s *Server) ensureSubscription() {
 }
 
 // seedResource adds one resource. An agent pool without an ID is the first cluster's.
-func (s *Server) seedResource(r azjson.Resource, firstCluster *aks.Cluster) {
+func (s *Server) seedResource(r azjson.Resource, clusters []*estate.Cluster) {
 	id := aks.ID(r.Node.Get("id").Str())
+	if strings.EqualFold(r.Node.Get("type").Str(), vmType) {
+		s.seedVM(id, azjson.Nested(r.Node))
+		return
+	}
 	switch r.Kind {
-	case azjson.UsageEntry, azjson.SnapshotRecord:
-		// Usage is served from the quotas, and a snapshot's record is not Azure's.
+	case azjson.SizeEntry, azjson.UsageEntry, azjson.SnapshotRecord:
+		// Sizes and usage are served from the regions, and a snapshot's record is not Azure's.
 	case azjson.ClusterResource:
 		s.seedCluster(id, r.Node)
 	case azjson.AgentPool:
-		if firstCluster != nil {
-			cluster := cmp.Or(id.Parent(), firstCluster.ID)
+		if len(clusters) > 0 {
+			cluster := cmp.Or(id.Parent(), clusters[0].ID)
 			s.seedPool(cluster, r.Node.Get("name").Str(), azjson.Nested(r.Node).Get("properties"))
 		}
 	case azjson.Subnet:
@@ -136,24 +180,51 @@ func (s *Server) seedResource(r azjson.Resource, firstCluster *aks.Cluster) {
 // seedCluster adds a cluster, its pools and its two resource groups.
 func (s *Server) seedCluster(id aks.ID, export *doc.Node) {
 	body := azjson.Nested(export)
+	s.storePlain(id, withoutPools(body))
 	for _, profile := range body.Prop("agentPoolProfiles").Elements() {
 		s.seedPool(id, profile.Get("name").Str(), profile.With(nil, "name"))
 	}
-	s.storePlain(id, withoutPools(body))
 
 	cluster := aks.ReadCluster(export)
+	s.region(cluster.Region).listed = true
 	s.ensureGroup(groupOf(id), cluster.Region)
 	s.ensureGroup(cluster.NodeGroupID(), cluster.Region)
 }
 
-// seedPool adds a pool whose vCPUs the seed's usage already counts.
+// seedPool adds a pool, in place of its cluster's profile of it.
 func (s *Server) seedPool(cluster aks.ID, name string, properties *doc.Node) {
 	id := cluster.Child("agentPools", name)
 	settled := doc.TextMap(map[string]string{"provisioningState": stateSucceeded})
-	pool := &resource{body: poolBody(id, doc.Merge(settled, properties))}
-	spec := aks.ReadAgentPool(pool.body)
-	if size := s.sizeNamed(spec.Size); size != nil {
-		pool.holding = holdingOf(size, spec.Spot, spec.Count)
+	pool := cmp.Or(s.find(id), &resource{})
+	pool.body = poolBody(id, doc.Merge(settled, properties))
+	if owner := s.find(cluster); owner != nil {
+		spec := aks.ReadAgentPool(pool.body)
+		s.seedHolding(pool, s.region(owner.body.Get("location").Str()), spec.Size, spec.Spot, spec.Count)
 	}
 	s.store(id, pool)
+}
+
+func (s *Server) seedVM(id aks.ID, body *doc.Node) {
+	vm := &resource{body: body}
+	in := s.region(body.Get("location").Str())
+	s.seedHolding(vm, in, body.Prop("hardwareProfile", "vmSize").Str(), body.Prop("priority").Str() == spotPriority, 1)
+	s.ensureGroup(groupOf(id), in.name)
+	s.store(id, vm)
+}
+
+// seedHolding gives a resource of the seed its vCPUs. A usage listing of the seed's already counts them.
+func (s *Server) seedHolding(holder *resource, in *region, sizeName string, spot bool, count int) {
+	size := in.size(sizeName)
+	if size == nil {
+		return
+	}
+	needs := in.holdingOf(size, spot, count)
+	if in.hasSeededUsage || !s.options.CountSeed {
+		holder.holding = needs
+		return
+	}
+	holder.hold(needs)
+	for _, a := range needs.accounts {
+		a.recent = nil // the usage figures show it from the start
+	}
 }

@@ -45,10 +45,14 @@ type Server struct {
 	resources map[string]*resource
 	// listings holds what the seed lists and no request changes.
 	listings map[azjson.Kind][]*doc.Node
-	// sizes is by name, in lower case.
-	sizes       map[string]*vmsize.Size
-	quotas      quotas
-	activityLog []*doc.Node
+	regions  map[string]*region
+	// homeRegion is that of the seed's first cluster.
+	homeRegion string
+	// homeSizes are the seed's sizes in that region, or else in the first of which it has any.
+	homeSizes []*vmsize.Size
+	// seededRegions names those whose sizes the seed lists.
+	seededRegions []string
+	activityLog   []*doc.Node
 	// imageVersion is the version of the newest node images.
 	imageVersion string
 
@@ -56,6 +60,7 @@ type Server struct {
 	// policyEngines is by the key of a resource group.
 	policyEngines map[string]*policy.Engine
 	limiters      map[string]*rate.Limiter
+	priceWindow   priceWindow
 
 	runningOperations int
 	// serial counts changes, which makes ETags and the names of operations and VMs unique.
@@ -74,6 +79,8 @@ type Stats struct {
 	MachineLists int `json:"machineLists"`
 	// Refusals counts errors by their code, those of operations too.
 	Refusals map[string]int `json:"refusals"`
+	// Throttled counts the replies of 429, whichever limit they come from.
+	Throttled int `json:"throttled"`
 	// MostOperations is the most long-running operations that were in progress at once.
 	MostOperations int `json:"mostOperations"`
 }
@@ -137,8 +144,19 @@ func (s *Server) route(pattern string, handle handler) {
 		if dropped {
 			panic(http.ErrAbortHandler) // net/http's way to drop a connection
 		}
+		time.Sleep(s.latencyOf(call))
 		answer.send(w, call.origin())
 	})
+}
+
+// latencyOf is waited without the lock, so that calls side by side take no longer than one.
+func (s *Server) latencyOf(r request) time.Duration {
+	if r.steersSandbox() {
+		return 0
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.options.Time.Real(s.options.Latency)
 }
 
 // readBody gives nil for a body that is absent or is not JSON. A call that needs one refuses that.
@@ -162,11 +180,11 @@ func (s *Server) answer(r request, handle handler) (answer *reply, dropped bool)
 		return handle(r), false
 	}
 	s.stats.Requests++
-	waitSeconds := s.takeToken(r) // a request counts against its limit whatever becomes of it
+	throttled := s.throttle(r) // a request counts against its limit whatever becomes of it
 	if s.meets(FaultDrop) {
 		return nil, true
 	}
-	answer = s.screen(r, waitSeconds)
+	answer = s.screen(r, throttled)
 	if answer == nil {
 		answer = handle(r)
 		if r.writes() {

@@ -1,26 +1,21 @@
 package sandbox
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/nodefit/nodefit/internal/azjson"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
-// sizeNamed is nil for a size that the sandbox does not have.
-func (s *Server) sizeNamed(name string) *vmsize.Size { return s.sizes[strings.ToLower(name)] }
-
 // availableSize finds a size that the subscription can have in all of some zones, or refuses.
-func (s *Server) availableSize(name string, zones []string, spot bool, region string) (*vmsize.Size, *reply) {
-	size := s.sizeNamed(name)
+func (r *region) availableSize(name string, zones []string, spot bool) (*vmsize.Size, *reply) {
+	size := r.size(name)
 	if size == nil || !isOffered(size, zones, spot) {
 		const message = "The requested VM size %s is currently not available in location '%s'. " +
 			"Please try another size or deploy to a different location or different zone."
-		return nil, conflict("SkuNotAvailable", message, name, region)
+		return nil, conflict("SkuNotAvailable", message, name, r.name)
 	}
 	return size, nil
 }
@@ -37,35 +32,32 @@ func isOffered(size *vmsize.Size, zones []string, spot bool) bool {
 	return true
 }
 
-// listSizes gives the seed's own listing, or the catalogue in whichever region is asked for.
+// listSizes gives the sizes of the region that the filter names, or of all regions.
 func (s *Server) listSizes(r request) *reply {
-	region := vmsize.NormalRegion(r.filter("location"))
-	seeded := s.listings[azjson.SizeEntry]
-	if len(seeded) == 0 {
-		ownRegion := s.sizeNamed("Standard_D2s_v5").Region // every size of the catalogue has the same
-		return s.list(r, catalogueEntries(cmp.Or(region, ownRegion)))
+	names := s.listedRegions()
+	if asked := regionAskedFor(r); asked != "" {
+		isUnknown := len(s.seededRegions) > 0 && !slices.Contains(names, asked)
+		if isUnknown {
+			return s.list(r, nil)
+		}
+		names = []string{asked}
 	}
 	var entries []*doc.Node
-	for _, entry := range seeded {
-		if region == "" || isListedIn(entry, region) {
-			entries = append(entries, entry)
-		}
+	for _, name := range slices.DeleteFunc(names, s.lacksCompute) {
+		entries = append(entries, s.region(name).sizeListing()...)
 	}
 	return s.list(r, entries)
 }
 
-func isListedIn(entry *doc.Node, region string) bool {
-	return slices.ContainsFunc(entry.Get("locations").Strs(), func(location string) bool {
-		return vmsize.NormalRegion(location) == region
-	})
-}
-
-func catalogueEntries(region string) []*doc.Node {
-	var entries []*doc.Node
-	for _, size := range vmsize.Catalogue(region) {
-		entries = append(entries, SizeEntry(size))
+// sizeListing is the seed's own, or else made from the sizes that stand in.
+func (r *region) sizeListing() []*doc.Node {
+	if r.sizeEntries != nil {
+		return r.sizeEntries
 	}
-	return entries
+	for _, size := range r.sortedSizes() {
+		r.sizeEntries = append(r.sizeEntries, SizeEntry(size))
+	}
+	return r.sizeEntries
 }
 
 // SizeEntry is a size as the Resource SKUs API lists it, without restrictions.

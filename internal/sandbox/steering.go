@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 
@@ -20,7 +21,7 @@ func (s *Server) setQuota(r request) *reply {
 	if err != nil || limit < 0 {
 		return badRequest("InvalidParameter", "'%s' is not a number of vCPUs.", r.PathValue("limit"))
 	}
-	s.quotas.setLimit(r.PathValue("name"), limit)
+	s.region(cmp.Or(r.URL.Query().Get("region"), s.homeRegion)).quotas.setLimit(r.PathValue("name"), limit)
 	return ok(nil)
 }
 

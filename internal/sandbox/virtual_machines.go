@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nodefit/nodefit/internal/aks"
@@ -24,15 +25,27 @@ func (s *Server) putVM(r request) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	s.quotas.charge(vm, needs)
+	vm.hold(needs)
 	finish := func() *reply {
 		failure := s.lateFailure(group, vm.body)
 		if failure != nil {
-			s.quotas.release(vm)
+			vm.release()
 		}
 		return failure
 	}
 	return s.start(operation{id: r.id, target: vm, state: stateCreating, duration: vmTime, finish: finish})
+}
+
+// listVMs gives the VMs of a resource group or of the subscription. The instances of scale sets are not among them.
+func (s *Server) listVMs(r request) *reply {
+	if refusal := s.checkGroupExists(r.id); refusal != nil {
+		return refusal
+	}
+	var vms []*doc.Node
+	for _, vm := range s.ofType(r.id, vmType) {
+		vms = append(vms, vm.body)
+	}
+	return s.list(r, vms)
 }
 
 // admitVM checks a VM as Azure does when it is asked for, and says what it will hold.
@@ -41,22 +54,22 @@ func (s *Server) admitVM(group aks.ID, vm *doc.Node, inSubnet addresses) (holdin
 	if refusal := s.checkPolicy(group, vm); refusal != nil {
 		return holding{}, refusal
 	}
-	region := vm.Get("location").Str()
+	in := s.region(cmp.Or(vm.Get("location").Str(), s.homeRegion))
 	spot := vm.Prop("priority").Str() == spotPriority
-	size, refusal := s.availableSize(vm.Prop("hardwareProfile", "vmSize").Str(), vm.Get("zones").Strs(), spot, region)
+	size, refusal := in.availableSize(vm.Prop("hardwareProfile", "vmSize").Str(), vm.Get("zones").Strs(), spot)
 	if refusal != nil {
 		return holding{}, refusal
 	}
 	if refusal := checkOSDisk(vm, size); refusal != nil {
 		return holding{}, refusal
 	}
-	needs := holdingOf(size, spot, 1)
+	needs := in.holdingOf(size, spot, 1)
 	needs.addresses = inSubnet
 	if refusal := s.checkSubnet(holding{}, needs, "SubnetIsFull"); refusal != nil {
 		return holding{}, refusal
 	}
-	if exceeded := s.quotas.exceeded(holding{}, needs); exceeded != nil {
-		return holding{}, computeQuotaError(exceeded, size.VCPUs, region)
+	if exceeded := exceededQuota(holding{}, needs); exceeded != nil {
+		return holding{}, computeQuotaError(exceeded, size.VCPUs, in.name)
 	}
 	return needs, nil
 }
