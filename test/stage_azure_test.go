@@ -84,3 +84,11 @@ func (s *stage) wantLaunches(want int) {
 		s.tb.Errorf("%d launches, want %d: %+v", stats.Launches, want, stats)
 	}
 }
+
+// stableOnly has the sandbox refuse every preview API version but two, which no launcher calls: that of policy
+// exemptions, which have no other, and that of the public price list.
+func stableOnly(options sandbox.Options) sandbox.Options {
+	options.StableOnly = true
+	options.PreviewAllowed = []string{"policyExemptions", "/api/retail/prices"}
+	return options
+}

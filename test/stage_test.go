@@ -51,6 +51,7 @@ func newStage(tb testing.TB, options sandbox.Options, values string, seed ...inp
 		API:    kubernetes.NewForConfigOrDie(s.Config),
 		Failed: func(error) {}, // a node that is missing fails the test
 	}
+	fixture.NoError(tb, options.Nodes.Guard(tb.Context()))
 	s.azure = newAzure(tb, options, seed...)
 	s.install(values)
 	return s

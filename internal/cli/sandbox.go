@@ -70,7 +70,11 @@ func (o *sandboxFlags) addFlags(cmd *cobra.Command) {
 		0,
 		"most calls for retail prices in a minute (default: no limit)",
 	)
-	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "register a Node in this cluster for each machine that comes up")
+	flags.BoolVar(&o.StableOnly, "stable-only", false, "refuse every preview API version")
+	const previewUsage = "with --stable-only, still serve previews on paths that hold this, such as policyExemptions"
+	flags.StringSliceVar(&o.PreviewAllowed, "allow-preview", nil, previewUsage)
+	flags.BoolVar(&o.NoMachinesPools, "no-machines-pools", false, "refuse agent pools of the mode Machines")
+	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "register a Node in this cluster for each VM that comes up")
 }
 
 func (o *sandboxFlags) run(cmd *cobra.Command, args []string) error {

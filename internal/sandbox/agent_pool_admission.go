@@ -11,7 +11,10 @@ import (
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
-const maxPoolsPerCluster = 100
+const (
+	maxPoolsPerCluster = 100
+	maxNodesPerPool    = 1000
+)
 
 var validPoolName = regexp.MustCompile(`^[a-z][a-z0-9]{0,11}$`)
 
@@ -41,6 +44,9 @@ func (s *Server) admitPool(id aks.ID, cluster *aks.Cluster, properties *doc.Node
 	}
 	pool := cmp.Or(old, &resource{})
 	asked := aks.ReadAgentPool(properties)
+	if asked.Machines && s.options.NoMachinesPools {
+		return nil, previewNotRegistered()
+	}
 	if asked.Machines {
 		pool.body = poolBody(id, properties)
 		return pool, nil
@@ -52,6 +58,7 @@ func (s *Server) admitPool(id aks.ID, cluster *aks.Cluster, properties *doc.Node
 	if refusal := s.checkPoolRequest(id, properties, size, cluster); refusal != nil {
 		return nil, refusal
 	}
+	properties = s.withVersions(properties, size, cluster, pool.body)
 	body := poolBody(id, withPoolDefaults(properties, size, cluster))
 	wanted := scaleSetPool{AgentPool: aks.ReadAgentPool(body), body: body, size: size, cluster: cluster}
 	needs := s.holdingOfPool(wanted)
@@ -60,6 +67,7 @@ func (s *Server) admitPool(id aks.ID, cluster *aks.Cluster, properties *doc.Node
 	}
 	pool.hold(needs)
 	pool.body = body
+	pool.setModel(wanted)
 	return pool, nil
 }
 
@@ -130,15 +138,49 @@ func (p scaleSetPool) scaleSet() *doc.Node {
 	}
 	vmProfile := doc.Of(nil).
 		With(osDisk, "storageProfile", "osDisk").
+		With(p.body.Prop("scaleSetPriority"), "priority").
 		With(p.body.Prop("enableEncryptionAtHost"), "securityProfile", "encryptionAtHost")
 	return doc.Of(doc.Members{
-		"type":       doc.Text("Microsoft.Compute/virtualMachineScaleSets"),
+		"type":       doc.Text(scaleSetType),
 		"name":       doc.Text("aks-" + p.Name + "-vmss"),
 		"location":   doc.Text(p.cluster.Region),
-		"sku":        doc.Of(doc.Members{"name": doc.Text(p.size.Name)}),
+		"zones":      p.body.Prop("availabilityZones"),
+		"sku":        doc.Of(doc.Members{"name": doc.Text(p.size.Name), "capacity": doc.Int(p.Count)}),
 		"tags":       doc.Merge(doc.TextMap(p.cluster.Tags), p.body.Prop("tags")),
 		"properties": doc.Of(doc.Members{"virtualMachineProfile": vmProfile}),
 	})
+}
+
+// withVersions sets what a PUT cannot. A pool keeps its image and its patch of Kubernetes until another version or OS is
+// asked for. current is nil for a new pool.
+func (s *Server) withVersions(
+	properties *doc.Node,
+	size *vmsize.Size,
+	cluster *aks.Cluster,
+	current *doc.Node,
+) *doc.Node {
+	ofCluster := cmp.Or(cluster.KubernetesVersion, defaultKubernetesVersion)
+	asked := cmp.Or(properties.Get("orchestratorVersion").Str(), current.Prop("orchestratorVersion").Str(), ofCluster)
+	running := asked
+	for _, full := range []string{ofCluster, runningVersion(current)} {
+		if strings.HasPrefix(full, asked+".") {
+			running = full
+		}
+	}
+	osSKU := cmp.Or(properties.Get("osSKU").Str(), "Ubuntu")
+	image := doc.Text(s.imageOf(osSKU, size))
+	if running == runningVersion(current) && osSKU == current.Prop("osSKU").Str() {
+		image = cmp.Or(current.Prop("nodeImageVersion"), image)
+	}
+	return properties.
+		With(doc.Text(asked), "orchestratorVersion").
+		With(doc.Text(running), "currentOrchestratorVersion").
+		With(image, "nodeImageVersion").
+		With(nil, "status")
+}
+
+func runningVersion(pool *doc.Node) string {
+	return cmp.Or(pool.Prop("currentOrchestratorVersion").Str(), pool.Prop("orchestratorVersion").Str())
 }
 
 // withPoolDefaults fills in what Azure would.
@@ -153,16 +195,14 @@ func withPoolDefaults(properties *doc.Node, size *vmsize.Size, cluster *aks.Clus
 		maxPods = defaultMaxPodsNodeSubnet
 	}
 	defaults := doc.Of(doc.Members{
-		"mode":                doc.Text("User"),
-		"type":                doc.Text("VirtualMachineScaleSets"),
-		"count":               doc.Int(max(properties.Get("minCount").Int(), 1)),
-		"maxPods":             doc.Int(maxPods),
-		"osType":              doc.Text("Linux"),
-		"osSKU":               doc.Text("Ubuntu"),
-		"osDiskType":          doc.Text(diskType),
-		"osDiskSizeGB":        doc.Int(disk.gib),
-		"orchestratorVersion": doc.Text(cmp.Or(cluster.KubernetesVersion, defaultKubernetesVersion)),
-		"nodeImageVersion":    doc.Text(NodeImage),
+		"mode":         doc.Text("User"),
+		"type":         doc.Text("VirtualMachineScaleSets"),
+		"count":        doc.Int(max(properties.Get("minCount").Int(), 1)),
+		"maxPods":      doc.Int(maxPods),
+		"osType":       doc.Text("Linux"),
+		"osSKU":        doc.Text("Ubuntu"),
+		"osDiskType":   doc.Text(diskType),
+		"osDiskSizeGB": doc.Int(disk.gib),
 	})
 	if properties.Get("scaleSetPriority").Str() == spotPriority {
 		properties = withSpotLabelAndTaint(properties)

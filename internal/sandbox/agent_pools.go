@@ -2,7 +2,10 @@ package sandbox
 
 import (
 	"net/http"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/doc"
@@ -13,6 +16,8 @@ const poolType = "Microsoft.ContainerService/managedClusters/agentPools"
 func poolBody(id aks.ID, properties *doc.Node) *doc.Node {
 	return identity(id, poolType).With(properties, "properties")
 }
+
+func isPool(id aks.ID) bool { return strings.HasSuffix(path.Dir(id.Key()), "/agentpools") }
 
 // holdsMachines reports whether a pool is of the mode Machines. Such a pool has no size, OS or image of its own.
 func holdsMachines(pool *resource) bool { return aks.ReadAgentPool(pool.body).Machines }
@@ -25,11 +30,18 @@ func (s *Server) checkPoolIsWritable(r request) *reply {
 	if cluster == nil {
 		return notFound(r.id.Parent())
 	}
-	old := s.find(r.id)
-	if refusal := checkPreconditions(r, old); refusal != nil {
+	if refusal := checkPreconditions(r, s.find(r.id)); refusal != nil {
 		return refusal
 	}
-	if cluster.busy || old != nil && old.busy {
+	return s.checkPoolIsIdle(r.id)
+}
+
+// checkPoolIsIdle refuses in the words of AKS issue 1561.
+func (s *Server) checkPoolIsIdle(id aks.ID) *reply {
+	if pool := s.find(id); pool != nil && pool.busy {
+		return anotherInProgress(pool.state())
+	}
+	if s.find(id.Parent()).busy {
 		return anotherInProgress(stateUpdating)
 	}
 	return nil
@@ -40,21 +52,43 @@ func (s *Server) putPool(r request) *reply {
 		return refusal
 	}
 	old := s.find(r.id)
+	var oldCount int
+	if old != nil {
+		oldCount = old.body.Prop("count").Int()
+	}
 	pool, refusal := s.admitPool(r.id, s.clusterOf(r.id), r.body.Get("properties"), old)
-	if refusal != nil {
+	switch {
+	case refusal != nil:
 		return refusal
+	case old == nil && s.losesRace():
+		op := operation{id: r.id, target: pool, state: stateCreating, duration: poolCreateTime, finish: lostRaceForNetwork}
+		pool.release() // it gets no instances
+		return s.start(op)
+	case old == nil:
+		return s.start(s.poolOperation(pool, stateCreating, poolCreateTime))
+	case pool.body.Prop("count").Int() != oldCount:
+		return s.start(s.poolOperation(pool, stateScaling, poolTime))
 	}
-	op := operation{id: r.id, target: pool, state: stateUpdating, duration: poolTime}
+	return s.start(s.poolOperation(pool, stateUpdating, poolTime))
+}
+
+// poolOperation carries out a PUT that has been admitted.
+func (s *Server) poolOperation(pool *resource, state string, duration time.Duration) operation {
 	if holdsMachines(pool) {
-		op.duration = machinesPoolTime
+		return operation{id: pool.id(), target: pool, state: state, duration: machinesPoolTime}
 	}
-	if old == nil {
-		op.state = stateCreating
-		if s.losesRace() {
-			op.finish = lostRaceForNetwork
-		}
+	return s.scale(pool, state, duration)
+}
+
+func (s *Server) listPools(r request) *reply {
+	if s.find(r.owner()) == nil {
+		return notFound(r.owner())
 	}
-	return s.start(op)
+	var pools []*doc.Node
+	for _, pool := range s.poolsOf(r.owner()) {
+		pools = append(pools, pool.body)
+	}
+	return s.pageByName(r, pools)
 }
 
 func lostRaceForNetwork() *reply {
@@ -92,13 +126,17 @@ func (s *Server) getUpgradeProfile(r request) *reply {
 	if pool == nil || holdsMachines(pool) {
 		return notFound(r.id)
 	}
+	latestImage := NodeImage
+	if set := pool.scaleSet; set != nil {
+		latestImage = s.imageOf(set.model.OSSKU, set.model.size)
+	}
 	return ok(doc.Of(doc.Members{
 		"id":   doc.Text(string(r.id)),
 		"name": doc.Text("default"),
 		"properties": doc.TextMap(map[string]string{
 			"kubernetesVersion":      s.clusterOf(r.id).KubernetesVersion,
 			"osType":                 "Linux",
-			"latestNodeImageVersion": NodeImage,
+			"latestNodeImageVersion": latestImage,
 		}),
 	}))
 }

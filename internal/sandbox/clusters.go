@@ -104,7 +104,7 @@ func (s *Server) createCluster(id aks.ID, asked *doc.Node) *reply {
 		return refusal
 	}
 	for _, pool := range pools {
-		s.start(operation{id: pool.id(), target: pool, state: stateCreating, duration: clusterTime})
+		s.start(s.poolOperation(pool, stateCreating, clusterTime))
 	}
 	s.region(spec.Region).listed = true
 	s.ensureGroup(spec.NodeGroupID(), spec.Region)
@@ -130,16 +130,16 @@ func (s *Server) admitFirstPools(cluster *aks.Cluster, profiles []*doc.Node) ([]
 	return admitted, nil
 }
 
-// withClusterDefaults is what the sandbox keeps of a PUT. runningVersion is empty for a new cluster.
-func withClusterDefaults(asked *doc.Node, runningVersion string) *doc.Node {
+// withClusterDefaults is what the sandbox keeps of a PUT. running is empty for a new cluster.
+func withClusterDefaults(asked *doc.Node, running string) *doc.Node {
 	defaults := doc.TextMap(map[string]string{
 		"nodeResourceGroup": aks.ReadCluster(asked).NodeResourceGroup,
 		"kubernetesVersion": defaultKubernetesVersion,
 	})
 	body := doc.Merge(doc.Of(doc.Members{"properties": defaults}), withoutPools(withWindowsProfile(asked)))
 	version := body.Prop("kubernetesVersion")
-	if strings.HasPrefix(runningVersion, version.Str()+".") { // to ask for the minor version that runs keeps its patch
-		version = doc.Text(runningVersion)
+	if strings.HasPrefix(running, version.Str()+".") { // to ask for the minor version that runs keeps its patch
+		version = doc.Text(running)
 	}
 	return body.With(version, "properties", "currentKubernetesVersion")
 }

@@ -10,7 +10,7 @@ import (
 
 const firstImageVersion = "202612.01.0"
 
-// NodeImage is the image of agent pools, and of Ubuntu machines until a newer one is published.
+// NodeImage is the image of Ubuntu pools and machines until a newer one is published.
 const NodeImage = "AKSUbuntu-2404gen2containerd-" + firstImageVersion
 
 // imageFamilies holds the families that the sandbox has, by osSKU. Azure has more, such as for FIPS and trusted launch.
@@ -20,11 +20,11 @@ var imageFamilies = []struct{ osSKU, amd64, arm64 string }{
 	{osSKU: "AzureLinux", amd64: "AKSAzureLinux-V3gen2", arm64: "AKSAzureLinux-V3gen2arm64"},
 }
 
-// imageOf is the image that a new machine gets.
-func (s *Server) imageOf(machine *doc.Node, size *vmsize.Size) string {
+// imageOf is the image that a new machine or pool gets.
+func (s *Server) imageOf(osSKU string, size *vmsize.Size) string {
 	chosen := imageFamilies[0]
 	for _, family := range imageFamilies {
-		if family.osSKU == machine.Prop("operatingSystem", "osSKU").Str() {
+		if strings.HasPrefix(osSKU, family.osSKU) {
 			chosen = family
 		}
 	}

@@ -1,5 +1,7 @@
 package sandbox
 
+import "cmp"
+
 // Interruption is a way in which another operation on a cluster gets in the way of a write.
 type Interruption string
 
@@ -33,7 +35,7 @@ func (s *Server) interruptible(write handler) handler {
 		}
 		answer := write(r)
 		if answer.operationPath != "" {
-			s.find(r.id).preempted = true
+			cmp.Or(s.find(r.id), s.find(r.owner())).preempted = true // the owner, for an action on a pool
 		}
 		return answer
 	}

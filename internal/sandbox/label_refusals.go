@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/nodefit/nodefit/internal/doc"
 )
 
 // Kubernetes' syntax.
@@ -42,6 +45,33 @@ func checkNodeTaints(taints []string) *reply {
 	for _, taint := range taints {
 		if !validTaint.MatchString(taint) {
 			return invalidParameter("nodeTaints", "The taint "+taint+" is not key=value:effect")
+		}
+	}
+	return nil
+}
+
+// checkNoInitializationTaints refuses what AKS's page on node taints says that no call on a pool may hold.
+func checkNoInitializationTaints(properties *doc.Node) *reply {
+	if len(properties.Get("nodeInitializationTaints").Elements()) == 0 {
+		return nil
+	}
+	return invalidParameter("nodeInitializationTaints", "They can be set only by an operation on the cluster")
+}
+
+// checkTags holds a pool's tags, which its scale set gets, to Resource Manager's limits.
+func checkTags(tags map[string]string) *reply {
+	const (
+		mostTags     = 50
+		longestName  = 512
+		longestValue = 256
+	)
+	if len(tags) > mostTags {
+		return invalidParameter("tags", "A resource has at most 50 tags")
+	}
+	for _, name := range slices.Sorted(maps.Keys(tags)) {
+		tooLong := utf8.RuneCountInString(name) > longestName || utf8.RuneCountInString(tags[name]) > longestValue
+		if tooLong || strings.ContainsAny(name, `<>%&\?/`) {
+			return invalidParameter("tags", "The tag "+name+" is too long, or its name has a reserved character")
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/doc"
@@ -31,6 +30,11 @@ func (s *Server) machineView(r request, machine *resource) *doc.Node {
 }
 
 func (s *Server) getMachine(r request) *reply {
+	if pool := s.find(r.id.Parent()); pool != nil && pool.scaleSet != nil {
+		if vm := pool.scaleSet.named(r.id.Name()); vm != nil {
+			return ok(machineOf(pool, vm))
+		}
+	}
 	machine := s.find(r.id)
 	if machine == nil {
 		return entityNotFound()
@@ -38,31 +42,26 @@ func (s *Server) getMachine(r request) *reply {
 	return ok(s.machineView(r, machine))
 }
 
-// listMachines links every page that has items to another, so the last is empty. The link does not carry $expand.
 func (s *Server) listMachines(r request) *reply {
-	if s.find(r.owner()) == nil {
+	pool := s.find(r.owner())
+	if pool == nil {
 		return entityNotFound()
 	}
-	query := r.URL.Query()
-	lastName := query.Get("$skipToken")
-	if lastName == "" {
+	if r.URL.Query().Get("$skipToken") == "" {
 		s.stats.MachineLists++
 	}
-	page := doc.List()
+	if s.options.EmptyMachineList {
+		return s.pageByName(r, nil)
+	}
+	var machines []*doc.Node
+	if pool.scaleSet != nil {
+		for _, vm := range pool.scaleSet.instances {
+			machines = append(machines, machineOf(pool, vm))
+		}
+		return s.pageByName(r, machines)
+	}
 	for _, machine := range s.membersOf(r.id) {
-		if s.options.EmptyMachineList || len(page.Items) == s.pageSize() {
-			break
-		}
-		name := strings.ToLower(machine.body.Get("name").Str())
-		if name > lastName {
-			page.Items = append(page.Items, s.machineView(r, machine))
-			lastName = name
-		}
+		machines = append(machines, s.machineView(r, machine))
 	}
-	body := doc.Of(doc.Members{"value": page})
-	if len(page.Items) == 0 {
-		return ok(body)
-	}
-	next := url.Values{"api-version": query["api-version"], "$skipToken": {lastName}, "skipToken": {lastName}}
-	return ok(body.With(r.linkWith(next), "nextLink"))
+	return s.pageByName(r, machines)
 }

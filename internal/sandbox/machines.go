@@ -76,7 +76,8 @@ func (s *Server) createMachine(r request) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	machine := &resource{body: newMachineBody(r, vmName, s.imageOf(r.body, size))}
+	image := s.imageOf(r.body.Prop("operatingSystem", "osSKU").Str(), size)
+	machine := &resource{body: newMachineBody(r, vmName, image)}
 	machine.hold(needs)
 	s.after(resourceIDTime, func() { showVM(machine, vmID) })
 	answer := s.start(operation{
@@ -154,6 +155,9 @@ func (s *Server) deleteMachines(r request) *reply {
 	pool := r.owner()
 	if s.find(pool) == nil {
 		return entityNotFound()
+	}
+	if s.find(pool).scaleSet != nil {
+		return s.interruptible(s.deleteInstances)(r)
 	}
 	deleting := map[aks.ID]*resource{}
 	for _, name := range r.body.Get("machineNames").Strs() {

@@ -3,11 +3,14 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	quantity "k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
@@ -23,32 +26,74 @@ const (
 	evictionMiB        = 100
 )
 
-// Nodes registers a Node for each machine that comes up, as its kubelet would. kwok keeps such a node alive.
+const kwokAnnotation = "kwok.x-k8s.io/node"
+
+// Nodes registers a Node for each machine or instance that comes up, as its kubelet would. kwok keeps such a node alive.
 type Nodes struct {
 	API kubernetes.Interface
-	// Failed is told of a Node that could not be registered.
+	// Failed is told of a change that Kubernetes has refused.
 	Failed func(error)
+
+	guardOnce sync.Once
 }
 
-// register does not wait for Kubernetes, because its caller holds the server's lock.
-func (n *Nodes) register(node *corev1.Node) {
+// change does not wait for Kubernetes, because its caller holds the server's lock. It follows an earlier change, if one
+// is given, and gives the channel that is closed when it is done.
+func (n *Nodes) change(earlier <-chan struct{}, write func(context.Context) error) <-chan struct{} {
+	done := make(chan struct{})
 	go func() {
-		if _, err := n.API.CoreV1().Nodes().Create(context.Background(), node, metav1.CreateOptions{}); err != nil {
+		defer close(done)
+		if earlier != nil {
+			<-earlier
+		}
+		if err := write(context.Background()); err != nil {
 			n.Failed(err)
 		}
 	}()
+	return done
+}
+
+func (n *Nodes) register(node *corev1.Node) {
+	n.change(nil, func(ctx context.Context) error {
+		_, err := n.API.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+		return err
+	})
+}
+
+// registerGuarded registers the Node of an instance. As a kubelet does, it takes on one of that name that is still there.
+func (n *Nodes) registerGuarded(node *corev1.Node, earlier <-chan struct{}) <-chan struct{} {
+	return n.change(earlier, func(ctx context.Context) error {
+		var guardErr error
+		n.guardOnce.Do(func() { guardErr = n.Guard(ctx) })
+		_, err := n.API.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+		if apierrors.IsAlreadyExists(err) {
+			return guardErr
+		}
+		return errors.Join(guardErr, err)
+	})
+}
+
+func (n *Nodes) remove(name string, earlier <-chan struct{}) <-chan struct{} {
+	return n.change(earlier, func(ctx context.Context) error {
+		err := n.API.CoreV1().Nodes().Delete(ctx, name, metav1.DeleteOptions{})
+		if apierrors.IsNotFound(err) {
+			return nil
+		}
+		return err
+	})
 }
 
 func nodeOf(machine *doc.Node, size *vmsize.Size, region string) *corev1.Node {
 	vm := aks.ID(machine.Prop("resourceId").Str())
+	maxPods := machine.Prop("kubernetes", "maxPods").Int()
 	return &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        vm.Name(),
-			Annotations: map[string]string{"kwok.x-k8s.io/node": "fake"},
+			Annotations: map[string]string{kwokAnnotation: "fake"},
 			Labels:      nodeLabels(machine, vm.Name(), size, region),
 		},
 		Spec:   corev1.NodeSpec{ProviderID: providerID(vm), Taints: nodeTaints(machine)},
-		Status: nodeStatus(machine, size),
+		Status: nodeStatus(size, maxPods, machine.Prop("operatingSystem", "osDiskSizeGB").Int()),
 	}
 }
 
@@ -59,26 +104,30 @@ func providerID(vm aks.ID) string {
 }
 
 func nodeLabels(machine *doc.Node, name string, size *vmsize.Size, region string) map[string]string {
+	labels := kubeletLabels(name, size, region, machine.Get("zones").Strs())
+	labels[aksLabelPrefix+"storageprofile"] = strings.ToLower(machine.Prop("operatingSystem", "osDiskType").Str())
+	maps.Copy(labels, machine.Prop("kubernetes", "nodeLabels").StrMap())
+	return labels
+}
+
+// kubeletLabels are those that any node on Azure has.
+func kubeletLabels(name string, size *vmsize.Size, region string, zones []string) map[string]string {
 	architecture := "amd64"
 	if size.Arm {
 		architecture = "arm64"
 	}
-	zone := "0"
-	if zones := machine.Get("zones").Strs(); len(zones) > 0 {
+	zone := noZone
+	if len(zones) > 0 {
 		zone = region + "-" + zones[0]
 	}
-	diskType := machine.Prop("operatingSystem", "osDiskType").Str()
-	labels := map[string]string{
-		corev1.LabelHostname:                  name,
-		corev1.LabelOSStable:                  "linux",
-		corev1.LabelArchStable:                architecture,
-		corev1.LabelInstanceTypeStable:        size.Name,
-		corev1.LabelTopologyRegion:            region,
-		corev1.LabelTopologyZone:              zone,
-		"kubernetes.azure.com/storageprofile": strings.ToLower(diskType),
+	return map[string]string{
+		corev1.LabelHostname:           name,
+		corev1.LabelOSStable:           "linux",
+		corev1.LabelArchStable:         architecture,
+		corev1.LabelInstanceTypeStable: size.Name,
+		corev1.LabelTopologyRegion:     region,
+		corev1.LabelTopologyZone:       zone,
 	}
-	maps.Copy(labels, machine.Prop("kubernetes", "nodeLabels").StrMap())
-	return labels
 }
 
 func nodeTaints(machine *doc.Node) []corev1.Taint {
@@ -91,9 +140,8 @@ func nodeTaints(machine *doc.Node) []corev1.Taint {
 	return taints
 }
 
-func nodeStatus(machine *doc.Node, size *vmsize.Size) corev1.NodeStatus {
-	maxPods := cmp.Or(machine.Prop("kubernetes", "maxPods").Int(), defaultMaxPods)
-	diskGiB := machine.Prop("operatingSystem", "osDiskSizeGB").Int()
+func nodeStatus(size *vmsize.Size, maxPods, diskGiB int) corev1.NodeStatus {
+	maxPods = cmp.Or(maxPods, defaultMaxPods)
 	amounts := func(milliCPU, memoryMiB int) corev1.ResourceList {
 		return corev1.ResourceList{
 			corev1.ResourceCPU:              *quantity.NewMilliQuantity(int64(milliCPU), quantity.DecimalSI),

@@ -21,8 +21,7 @@ func TestANodeKeepsWhatAKSReserves(t *testing.T) {
 		{vCPUs: 16, memoryGiB: 64, maxPods: 110, wantMilliCPU: 60 + 40 + 2*20 + 12*10, wantMiB: 20*110 + 50 + 100},
 	}
 	for _, c := range cases {
-		machine := doc.Of(nil).With(doc.Int(c.maxPods), "properties", "kubernetes", "maxPods")
-		status := nodeStatus(machine, &vmsize.Size{VCPUs: c.vCPUs, MemoryGiB: float64(c.memoryGiB)})
+		status := nodeStatus(&vmsize.Size{VCPUs: c.vCPUs, MemoryGiB: float64(c.memoryGiB)}, c.maxPods, 0)
 		milliCPU := status.Capacity.Cpu().MilliValue() - status.Allocatable.Cpu().MilliValue()
 		mib := (status.Capacity.Memory().Value() - status.Allocatable.Memory().Value()) >> 20
 		if milliCPU != c.wantMilliCPU || mib != c.wantMiB {

@@ -13,13 +13,18 @@ import (
 
 // How long Azure takes.
 const (
-	clusterTime       = 240 * time.Second
-	poolTime          = 120 * time.Second
-	poolDeleteTime    = 60 * time.Second
-	machinesPoolTime  = 30 * time.Second
-	vmTime            = 60 * time.Second
-	machineDeleteTime = 30 * time.Second
-	retagTime         = 5 * time.Second
+	clusterTime        = 240 * time.Second
+	poolCreateTime     = 180 * time.Second
+	poolTime           = 120 * time.Second
+	poolDeleteTime     = 60 * time.Second
+	machinesPoolTime   = 30 * time.Second
+	vmTime             = 60 * time.Second
+	machineDeleteTime  = 30 * time.Second
+	retagTime          = 5 * time.Second
+	instanceDeleteTime = 60 * time.Second
+	upgradeStepTime    = 90 * time.Second
+	// joinedEarly is how long before a pool's operation ends its new nodes have joined.
+	joinedEarly = 30 * time.Second
 	// resourceIDTime is how long after its PUT a machine names its VM.
 	resourceIDTime = 5 * time.Second
 )
@@ -31,6 +36,8 @@ type operation struct {
 	// state is the target's provisioning state meanwhile.
 	state    string
 	duration time.Duration
+	// steps are taken in order, evenly spread over the duration.
+	steps []func()
 	// finish, if set, does the work when the time is up. It gives the failure, or nil.
 	finish func() *reply
 }
@@ -43,18 +50,45 @@ func (s *Server) start(op operation) *reply {
 	s.stats.MostOperations = max(s.stats.MostOperations, s.runningOperations)
 
 	status, statusID := s.newOperationStatus()
-	s.after(op.duration, func() { s.complete(op, status) })
+	s.run(op, status)
 
 	answer := ok(op.target.body)
 	answer.operationPath = string(statusID) + "?api-version=2016-03-30"
 	switch op.state {
 	case stateCreating:
 		answer.status = http.StatusCreated
-	case stateDeleting:
+	case stateDeleting, stateDeletingMachines:
 		answer.status = http.StatusAccepted
 		answer.body = nil
 	}
 	return answer
+}
+
+// run takes an operation's steps and then completes it, unless it is preempted first.
+func (s *Server) run(op operation, status *resource) {
+	pause := op.duration / time.Duration(len(op.steps)+1)
+	ended := false
+	end := func() {
+		ended = true
+		s.complete(op, status)
+	}
+	op.target.preempt = func() {
+		op.target.preempted = true
+		end()
+	}
+	var next func()
+	next = func() {
+		switch {
+		case ended:
+		case len(op.steps) == 0 || s.closed:
+			end()
+		default:
+			op.steps[0]()
+			op.steps = op.steps[1:]
+			s.after(pause, next)
+		}
+	}
+	s.after(pause, next)
 }
 
 // newOperationStatus makes the resource that a caller polls.

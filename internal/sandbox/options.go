@@ -46,7 +46,17 @@ type Options struct {
 	PricesPerMinute int
 	// CountSeed adds the seed's pools and VMs to the usage of a region whose usage the seed lacks.
 	CountSeed bool
-	// Nodes, if set, is told of each machine that comes up.
+	// StableOnly refuses every preview API version, except on paths that hold one of PreviewAllowed.
+	StableOnly     bool
+	PreviewAllowed []string
+	// NoMachinesPools refuses a pool of the mode Machines, as in a subscription without that preview.
+	NoMachinesPools bool
+	// CorrectCounts makes a pool's count follow its instances after a failure or an eviction, and during a surge.
+	// Without it the count stays as it was asked for.
+	CorrectCounts bool
+	// ListFailedInstances keeps an instance that did not start in its pool and its list of machines, until it is deleted.
+	ListFailedInstances bool
+	// Nodes, if set, is told of each machine that comes up, and of each instance of a user pool.
 	Nodes *Nodes
 }
 

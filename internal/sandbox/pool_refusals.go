@@ -48,6 +48,8 @@ func (s *Server) checkPoolRequest(id aks.ID, properties *doc.Node, size *vmsize.
 		pool.checkUpgradeSettings(),
 		checkNodeLabels(pool.Labels),
 		checkNodeTaints(pool.Taints),
+		checkNoInitializationTaints(properties),
+		checkTags(properties.Get("tags").StrMap()),
 		checkVersionSkew(pool.Version, cluster.KubernetesVersion),
 		s.checkSpotPrice(pool),
 		s.checkPoolSubnet(pool),
@@ -65,7 +67,7 @@ func (p poolRequest) withOthers() []aks.AgentPool {
 func (p poolRequest) checkCounts() *reply {
 	isNew := p.current == nil
 	switch {
-	case p.Count < 0 || p.Count > 1000 || mostNodes(p.AgentPool) > 1000:
+	case p.Count < 0 || p.Count > maxNodesPerPool || mostNodes(p.AgentPool) > maxNodesPerPool:
 		return invalidParameter("count", "It must be from 0 to 1000")
 	case p.System && p.Count == 0 && (isNew || p.current.Count > 0):
 		return invalidParameter("count", "It must be at least 1 for a system pool")

@@ -59,6 +59,8 @@ func TestAPoolPaysOnlyForItsGrowthAndCanAlwaysShrink(t *testing.T) {
 
 		a.want(http.StatusOK, "POST", "/sandbox/quota/cores/1", "")
 		a.wantAccepted(poolID("a"), size+`"count": 2`)
+		a.wantUsed("cores", 8) // until the instances are gone
+		a.settle()
 		a.wantUsed("cores", 4)
 		a.wantRefusal("left regional vcpu quota 0, requested quota 2", poolID("b"), size+`"count": 1`)
 	}, usage)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/doc"
@@ -91,4 +93,25 @@ func (s *Server) page(r request, items []*doc.Node, itemsKey, linkKey string) *r
 	}
 	query.Set("$skip", strconv.Itoa(end))
 	return ok(body.With(r.linkWith(query), linkKey))
+}
+
+// pageByName pages items that are in the order of their names, as AKS does in azure-cli's recordings: every page that has
+// items links to another, so the last is empty. The link does not carry $expand.
+func (s *Server) pageByName(r request, items []*doc.Node) *reply {
+	query := r.URL.Query()
+	lastName := query.Get("$skipToken")
+	page := doc.List()
+	for _, item := range items {
+		name := strings.ToLower(item.Get("name").Str())
+		if name > lastName && len(page.Items) < s.pageSize() {
+			page.Items = append(page.Items, item)
+			lastName = name
+		}
+	}
+	body := doc.Of(doc.Members{"value": page})
+	if len(page.Items) == 0 {
+		return ok(body)
+	}
+	next := url.Values{"api-version": query["api-version"], "$skipToken": {lastName}, "skipToken": {lastName}}
+	return ok(body.With(r.linkWith(next), "nextLink"))
 }

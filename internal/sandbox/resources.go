@@ -13,11 +13,15 @@ import (
 
 // The provisioning states. An operation ends in one of the last two as well.
 const (
-	stateCreating  = "Creating"
-	stateUpdating  = "Updating"
-	stateDeleting  = "Deleting"
-	stateSucceeded = "Succeeded"
-	stateFailed    = "Failed"
+	stateCreating = "Creating"
+	stateUpdating = "Updating"
+	stateDeleting = "Deleting"
+	// The next three are a pool's only. AKS issue 5840 names two, and scripts that run against AKS name the first.
+	stateDeletingMachines = "DeletingMachines"
+	stateUpgradingImage   = "UpgradingNodeImageVersion"
+	stateScaling          = "Scaling"
+	stateSucceeded        = "Succeeded"
+	stateFailed           = "Failed"
 )
 
 // resource is something in Azure, in its REST form, with what it holds.
@@ -28,6 +32,10 @@ type resource struct {
 	busy bool
 	// preempted makes that operation fail.
 	preempted bool
+	// preempt makes it fail now.
+	preempt func()
+	// scaleSet is nil for all but an agent pool that has one.
+	scaleSet *scaleSet
 }
 
 func (r *resource) id() aks.ID { return aks.ID(r.body.Get("id").Str()) }
@@ -47,6 +55,10 @@ func (s *Server) find(id aks.ID) *resource { return s.resources[id.Key()] }
 
 // store saves a resource with a new ETag.
 func (s *Server) store(id aks.ID, r *resource) {
+	if isPool(id) && s.find(id) == nil {
+		s.stats.Pools++
+		s.stats.MostPools = max(s.stats.MostPools, s.stats.Pools)
+	}
 	s.serial++
 	r.body = r.body.With(doc.Text(fmt.Sprintf("etag-%d", s.serial)), "properties", "eTag")
 	s.resources[id.Key()] = r
@@ -64,10 +76,18 @@ func (s *Server) setState(id aks.ID, r *resource, state string) {
 
 // remove deletes a resource, if there is one, and frees what it holds.
 func (s *Server) remove(id aks.ID) {
-	if found := s.find(id); found != nil {
-		found.release()
-		delete(s.resources, id.Key())
+	found := s.find(id)
+	if found == nil {
+		return
 	}
+	if found.scaleSet != nil {
+		s.removeInstances(found, found.scaleSet.instances)
+	}
+	if isPool(id) {
+		s.stats.Pools--
+	}
+	found.release()
+	delete(s.resources, id.Key())
 }
 
 // membersOf lists the resources of a collection, by name.

@@ -41,7 +41,7 @@ func (s *Server) addRoutes() {
 
 	s.route("GET "+cluster, s.getCluster)
 	s.route("PUT "+cluster, s.interruptible(s.putCluster))
-	s.route("GET "+cluster+"/agentpools", s.listCollection)
+	s.route("GET "+cluster+"/agentpools", s.listPools)
 	s.route("PUT "+pool, s.interruptible(s.putPool))
 	s.route("DELETE "+pool, s.interruptible(s.deletePool))
 	s.route("GET "+pool+"/upgradeprofiles/default", s.getUpgradeProfile)
@@ -53,10 +53,13 @@ func (s *Server) addRoutes() {
 
 	s.route("GET /sandbox/stats", s.getStats)
 	s.route("POST /sandbox/quota/{name}/{limit}", s.setQuota)
-	s.route("POST /sandbox/evict/{machine}", s.steerMachine(s.evict))
+	s.route("POST /sandbox/evict/{machine}", s.evictInstance)
 	s.route("POST /sandbox/drift/{machine}", s.steerMachine(markDrifted))
 	s.route("POST /sandbox/fail/{machine}", s.steerMachine(s.markFailed))
 	s.route("POST /sandbox/image/{version}", s.publishImage)
+	s.route("POST /sandbox/capacity/{size}/{zone}/{count}", s.setCapacity)
+	s.route("POST /sandbox/busy/{pool}", s.steerPool(s.occupy))
+	s.route("POST /sandbox/upgrade/{pool}", s.steerPool(s.upgradeImage))
 }
 
 // serveByID answers for the resources that are simply kept by their ID, and for policy, which can stand at any scope.

@@ -19,6 +19,8 @@ func (s *Server) screen(r request, throttled *reply) *reply {
 	case !r.isPublic() && r.apiVersion() == "":
 		const message = "The api-version query parameter (?api-version=) is required for all requests."
 		return badRequest("MissingApiVersionParameter", message)
+	case s.refusesVersion(r):
+		return s.unsupportedVersion(r)
 	case s.isForAnotherSubscription(r):
 		const message = "The subscription '%s' could not be found."
 		return refuse(http.StatusNotFound, "SubscriptionNotFound", message, r.id.Subscription())

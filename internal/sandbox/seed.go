@@ -33,7 +33,9 @@ func New(assembly *azjson.Assembly, options Options) *Server {
 		mux:           http.NewServeMux(),
 		options:       options,
 		random:        rand.New(rand.NewPCG(options.Seed, 0)),
-		stats:         Stats{Refusals: map[string]int{}},
+		stats:         Stats{Calls: map[string]int{}, Refusals: map[string]int{}},
+		capacity:      map[string]int{},
+		nextAddress:   firstNodeAddress,
 		resources:     map[string]*resource{},
 		listings:      map[azjson.Kind][]*doc.Node{},
 		regions:       map[string]*region{},
@@ -115,6 +117,9 @@ func (s *Server) seed(assembly *azjson.Assembly, fallback string) {
 	for _, r := range assembly.Resources {
 		seedListings(r, listed)
 		s.seedResource(r, exports.Clusters)
+	}
+	for _, cluster := range exports.Clusters {
+		s.seedInstances(cluster.ID)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/netip"
 	"path"
 	"strconv"
 	"strings"
@@ -52,7 +53,10 @@ type Server struct {
 	homeSizes []*vmsize.Size
 	// seededRegions names those whose sizes the seed lists.
 	seededRegions []string
-	activityLog   []*doc.Node
+	// capacity holds, by capacityKey, how many more VMs find room where that is limited.
+	capacity    map[string]int
+	nextAddress netip.Addr
+	activityLog []*doc.Node
 	// imageVersion is the version of the newest node images.
 	imageVersion string
 
@@ -73,7 +77,9 @@ type Server struct {
 type Stats struct {
 	Requests int `json:"requests"`
 	Writes   int `json:"writes"`
-	// Launches counts the requests for a machine or VM.
+	// Calls counts the requests by their method and what they are for, such as "PUT agentpools" and "GET machines".
+	Calls map[string]int `json:"calls"`
+	// Launches counts the requests for a machine or VM, and the instances that scale sets have been given.
 	Launches int `json:"launches"`
 	// MachineLists counts the listings of machines that have succeeded, however many pages each had.
 	MachineLists int `json:"machineLists"`
@@ -83,6 +89,9 @@ type Stats struct {
 	Throttled int `json:"throttled"`
 	// MostOperations is the most long-running operations that were in progress at once.
 	MostOperations int `json:"mostOperations"`
+	// Pools is how many agent pools there are, system pools too, and MostPools the most that there have been.
+	Pools     int `json:"pools"`
+	MostPools int `json:"mostPools"`
 }
 
 // Stats gives the counts so far.
@@ -90,6 +99,7 @@ func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stats := s.stats
+	stats.Calls = maps.Clone(stats.Calls)
 	stats.Refusals = maps.Clone(stats.Refusals)
 	return stats
 }
@@ -180,6 +190,7 @@ func (s *Server) answer(r request, handle handler) (answer *reply, dropped bool)
 		return handle(r), false
 	}
 	s.stats.Requests++
+	s.stats.Calls[r.Method+" "+strings.ToLower(r.collection())]++
 	throttled := s.throttle(r) // a request counts against its limit whatever becomes of it
 	if s.meets(FaultDrop) {
 		return nil, true

@@ -85,10 +85,11 @@ func TestAKSThrottlesWithItsDocumentedBuckets(t *testing.T) {
 func TestAListingLinksToItsNextPageUntilTheLast(t *testing.T) {
 	withAzure(t, func(a azure) {
 		a.Configure(func(o *sandbox.Options) { o.PageSize = 1 })
-		first := cluster + "/agentPools" + version
+		a.wantAccepted(clusters+"/other", `"agentPoolProfiles": [{"name": "system", "mode": "System", `+smallPool+`}]`)
+		first := clusters + version
 		second := a.get(first).Get("nextLink").Str()
-		a.wantNames(first, "p")
-		a.wantNames(second, "system")
+		a.wantNames(first, "demo")
+		a.wantNames(second, "other")
 		a.wantFields(a.get(second), map[string]string{"nextLink": ""})
 	})
 }

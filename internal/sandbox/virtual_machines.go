@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/doc"
@@ -95,12 +94,7 @@ func (s *Server) lateFailure(group aks.ID, vm *doc.Node) *reply {
 			return refusal
 		}
 	}
-	zones := vm.Get("zones").Strs()
-	zoneIsFull := len(zones) > 0 && slices.Contains(s.options.NoCapacity, zones[0])
-	if zoneIsFull || s.meets(FaultAllocation) {
-		return allocationFailed(zones)
-	}
-	return nil
+	return s.allocate(vm.Prop("hardwareProfile", "vmSize").Str(), vm.Get("zones").Strs())
 }
 
 // partsOf lists the resources that are made along with a VM: AKS's billing extension, and the OS disk if it is managed.
@@ -130,12 +124,4 @@ func partOf(vm *doc.Node, resourceType, nameSuffix string, properties doc.Member
 		"tags":       vm.Get("tags"),
 		"properties": doc.Of(properties),
 	})
-}
-
-func allocationFailed(zones []string) *reply {
-	const message = "Allocation failed. We do not have sufficient capacity for the requested VM size in this %s."
-	if len(zones) == 0 {
-		return conflict("AllocationFailed", message, "region")
-	}
-	return conflict("ZonalAllocationFailed", message, "zone")
 }
