@@ -18,11 +18,15 @@ func (s *Server) addRoutes() {
 	s.route("/", s.serveByID)
 	s.route("GET /subscriptions", s.listCollection)
 	s.route("PUT "+group, s.putGroup)
-	s.route("GET /api/retail/prices", s.listPrices)
+	s.route("GET "+subscription+"/locations", s.listLocations)
+	s.route("GET /api/retail/prices", s.throttlePrices(s.listPrices))
 
 	s.route("GET "+providers+"/{namespace}", s.getProvider)
 	s.route("GET "+providers+"/microsoft.compute/skus", s.listSizes)
 	s.route("GET "+providers+"/microsoft.compute/locations/{region}/usages", s.listUsage)
+	s.route("POST "+providers+"/microsoft.compute/locations/{region}/placementscores/spot/generate", s.scorePlacements)
+	s.route("GET "+providers+"/microsoft.compute/virtualmachines", s.listVMs)
+	s.route("GET "+providers+"/microsoft.containerservice/managedclusters", s.listClusters)
 	s.route("GET "+providers+"/microsoft.containerservice/locations/{region}/nodeimageversions", s.listImages)
 	s.route("GET "+providers+"/microsoft.insights/eventtypes/management/values", s.listActivity)
 
@@ -32,10 +36,12 @@ func (s *Server) addRoutes() {
 	s.route("PUT "+network+"/subnets/{subnet}", s.putSubnet)
 	s.route("POST "+group+"/providers/microsoft.policyinsights/checkpolicyrestrictions", s.checkRestrictions)
 	s.route("PUT "+group+"/providers/microsoft.compute/virtualmachines/{vm}", s.putVM)
+	s.route("GET "+group+"/providers/microsoft.compute/virtualmachines", s.listVMs)
+	s.route("GET "+group+"/providers/microsoft.containerservice/managedclusters", s.listClusters)
 
 	s.route("GET "+cluster, s.getCluster)
 	s.route("PUT "+cluster, s.interruptible(s.putCluster))
-	s.route("GET "+cluster+"/agentpools", s.listCollection)
+	s.route("GET "+cluster+"/agentpools", s.listPools)
 	s.route("PUT "+pool, s.interruptible(s.putPool))
 	s.route("DELETE "+pool, s.interruptible(s.deletePool))
 	s.route("GET "+pool+"/upgradeprofiles/default", s.getUpgradeProfile)
@@ -47,10 +53,13 @@ func (s *Server) addRoutes() {
 
 	s.route("GET /sandbox/stats", s.getStats)
 	s.route("POST /sandbox/quota/{name}/{limit}", s.setQuota)
-	s.route("POST /sandbox/evict/{machine}", s.steerMachine(s.evict))
+	s.route("POST /sandbox/evict/{machine}", s.evictInstance)
 	s.route("POST /sandbox/drift/{machine}", s.steerMachine(markDrifted))
 	s.route("POST /sandbox/fail/{machine}", s.steerMachine(s.markFailed))
 	s.route("POST /sandbox/image/{version}", s.publishImage)
+	s.route("POST /sandbox/capacity/{size}/{zone}/{count}", s.setCapacity)
+	s.route("POST /sandbox/busy/{pool}", s.steerPool(s.occupy))
+	s.route("POST /sandbox/upgrade/{pool}", s.steerPool(s.upgradeImage))
 }
 
 // serveByID answers for the resources that are simply kept by their ID, and for policy, which can stand at any scope.

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/netip"
 	"path"
 	"strconv"
 	"strings"
@@ -45,9 +46,16 @@ type Server struct {
 	resources map[string]*resource
 	// listings holds what the seed lists and no request changes.
 	listings map[azjson.Kind][]*doc.Node
-	// sizes is by name, in lower case.
-	sizes       map[string]*vmsize.Size
-	quotas      quotas
+	regions  map[string]*region
+	// homeRegion is that of the seed's first cluster.
+	homeRegion string
+	// homeSizes are the seed's sizes in that region, or else in the first of which it has any.
+	homeSizes []*vmsize.Size
+	// seededRegions names those whose sizes the seed lists.
+	seededRegions []string
+	// capacity holds, by capacityKey, how many more VMs find room where that is limited.
+	capacity    map[string]int
+	nextAddress netip.Addr
 	activityLog []*doc.Node
 	// imageVersion is the version of the newest node images.
 	imageVersion string
@@ -56,6 +64,7 @@ type Server struct {
 	// policyEngines is by the key of a resource group.
 	policyEngines map[string]*policy.Engine
 	limiters      map[string]*rate.Limiter
+	priceWindow   priceWindow
 
 	runningOperations int
 	// serial counts changes, which makes ETags and the names of operations and VMs unique.
@@ -68,14 +77,21 @@ type Server struct {
 type Stats struct {
 	Requests int `json:"requests"`
 	Writes   int `json:"writes"`
-	// Launches counts the requests for a machine or VM.
+	// Calls counts the requests by their method and what they are for, such as "PUT agentpools" and "GET machines".
+	Calls map[string]int `json:"calls"`
+	// Launches counts the requests for a machine or VM, and the instances that scale sets have been given.
 	Launches int `json:"launches"`
 	// MachineLists counts the listings of machines that have succeeded, however many pages each had.
 	MachineLists int `json:"machineLists"`
 	// Refusals counts errors by their code, those of operations too.
 	Refusals map[string]int `json:"refusals"`
+	// Throttled counts the replies of 429, whichever limit they come from.
+	Throttled int `json:"throttled"`
 	// MostOperations is the most long-running operations that were in progress at once.
 	MostOperations int `json:"mostOperations"`
+	// Pools is how many agent pools there are, system pools too, and MostPools the most that there have been.
+	Pools     int `json:"pools"`
+	MostPools int `json:"mostPools"`
 }
 
 // Stats gives the counts so far.
@@ -83,6 +99,7 @@ func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stats := s.stats
+	stats.Calls = maps.Clone(stats.Calls)
 	stats.Refusals = maps.Clone(stats.Refusals)
 	return stats
 }
@@ -137,8 +154,19 @@ func (s *Server) route(pattern string, handle handler) {
 		if dropped {
 			panic(http.ErrAbortHandler) // net/http's way to drop a connection
 		}
+		time.Sleep(s.latencyOf(call))
 		answer.send(w, call.origin())
 	})
+}
+
+// latencyOf is waited without the lock, so that calls side by side take no longer than one.
+func (s *Server) latencyOf(r request) time.Duration {
+	if r.steersSandbox() {
+		return 0
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.options.Time.Real(s.options.Latency)
 }
 
 // readBody gives nil for a body that is absent or is not JSON. A call that needs one refuses that.
@@ -162,11 +190,12 @@ func (s *Server) answer(r request, handle handler) (answer *reply, dropped bool)
 		return handle(r), false
 	}
 	s.stats.Requests++
-	waitSeconds := s.takeToken(r) // a request counts against its limit whatever becomes of it
+	s.stats.Calls[r.Method+" "+strings.ToLower(r.collection())]++
+	throttled := s.throttle(r) // a request counts against its limit whatever becomes of it
 	if s.meets(FaultDrop) {
 		return nil, true
 	}
-	answer = s.screen(r, waitSeconds)
+	answer = s.screen(r, throttled)
 	if answer == nil {
 		answer = handle(r)
 		if r.writes() {
