@@ -79,7 +79,7 @@ func (g *Goal) Diff(observed Observed) (action string, changes []Change) {
 	switch {
 	case standIn != nil || needReplacement(changes):
 		return Replace, changes
-	case len(changes) > 0 || failed(have) || stateOf(have) == stateUpdating:
+	case len(changes) > 0 || failed(have) || stateOf(have) == stateUpdating || stateOf(have) == stateScaling:
 		return Update, changes
 	case stateOf(have) == stateCreating:
 		return Create, nil
