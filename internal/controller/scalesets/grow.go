@@ -75,7 +75,7 @@ func failOutdated(waiters []*waiter) {
 
 // canServe reports whether a pool's next machines would be as wished. One with an old version would only be drifted.
 func (l *Launcher) canServe(p *pool, wanted *wish) bool {
-	_, hasOldImage := l.images.Since(aksapi.Value(p.spec.NodeImageVersion), p.tag(launcher.TagImages))
+	_, hasOldImage := l.images.Since(aksapi.Value(p.spec.NodeImageVersion), p.tags()[launcher.TagImages])
 	isOutdated := hasOldImage || launcher.IsBehind(p.kubernetesVersion(), aksapi.Value(wanted.pool.OrchestratorVersion))
 	isFull := len(p.live())+p.coming() >= mostMachines
 	return !isOutdated && !isFull && !p.isSteeredByOthers() && !p.isBeingRemoved()
@@ -102,7 +102,7 @@ func (p *pool) growth(now time.Time, wanted *wish, more int) *order {
 	o := p.updateTo(count)
 	o.grows = true
 	if o.tags == nil { // a policy may ask for a tag that the node class has got since the pool was last written
-		tags := aksapi.TextMap(p.spec.Tags)
+		tags := p.tags()
 		imagesThen := tags[launcher.TagImages]
 		maps.Copy(tags, wanted.machine.Tags)
 		if imagesThen != "" {

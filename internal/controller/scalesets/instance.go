@@ -13,6 +13,8 @@ const (
 	sparePatience = 5 * time.Minute
 	// joinPatience is how long the instances of an operation that has failed have to bring their Nodes.
 	joinPatience = 2 * time.Minute
+	// evictionNewsTime outlasts two of the provider's calls of List.
+	evictionNewsTime = 30 * time.Second
 	// staleListTime is how long after its end a list may still show a machine.
 	staleListTime = 2 * time.Minute
 )
@@ -41,6 +43,7 @@ type instance struct {
 	isGivenUp bool
 
 	deleteAskedAt, goneAt time.Time
+	isDeletionSent        bool
 }
 
 // nodeState is how an instance's Node stands.
@@ -95,9 +98,12 @@ func (i *instance) isGone() bool      { return !i.goneAt.IsZero() }
 func (i *instance) isToDelete() bool  { return !i.deleteAskedAt.IsZero() }
 func (i *instance) shownName() string { return cmp.Or(i.claim, i.name) }
 
-// isEvicted is true of a Spot instance that has gone though its NodeClaim still wants it.
-func (i *instance) isEvicted() bool {
-	return i.isGone() && i.isWanted && !i.isToDelete() && i.pool.isSpot() && !i.pool.isGone
+// isEvicted is true of a Spot instance that has gone by itself, while its NodeClaim still wants it. Kubernetes may notice
+// first, and have the NodeClaim deleted. Then it is true for long enough to be told.
+func (i *instance) isEvicted(now time.Time) bool {
+	hasGoneByItself := i.isGone() && i.pool.isSpot() && !i.isDeletionSent && !i.pool.isGone
+	isNews := i.isNamed && now.Sub(i.goneAt) < evictionNewsTime
+	return hasGoneByItself && (isNews || i.isWanted && !i.isToDelete())
 }
 
 func (i *instance) hasFailed(now time.Time) bool {

@@ -68,7 +68,7 @@ func (l *Launcher) List(ctx context.Context) ([]*launcher.Machine, error) {
 func (l *Launcher) isShown(i *instance, queues map[string]*queue) bool {
 	switch {
 	case i.isGone():
-		return i.isEvicted()
+		return i.isEvicted(l.Clock.Now())
 	case i.claim != "":
 		return true
 	case i.pool.isUpgrading() || i.providerID == "":
@@ -168,7 +168,7 @@ func (l *Launcher) describe(i *instance) *launcher.Machine {
 		MaxPods:           int(aksapi.Value(p.spec.MaxPods)),
 		KubernetesVersion: p.kubernetesVersion(),
 		Image:             aksapi.Value(p.spec.NodeImageVersion),
-		Tags:              aksapi.TextMap(p.spec.Tags),
+		Tags:              p.tags(),
 	}
 	m.Labels = aksapi.NodeLabels(l.Cluster.Region, m, p.spec.NodeLabels)
 	if m.State == launcher.Failed {

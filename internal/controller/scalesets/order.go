@@ -45,8 +45,9 @@ type order struct {
 	// tags are the wanted ones that it carries, and machines those that it deletes.
 	tags     map[string]string
 	machines []string
-	// operation is the link to ask how it has ended. It is empty where no answer has come.
-	operation string
+	// isAccepted is set once Azure has said so, or the pool shows it. operation is the link to ask how it has ended.
+	isAccepted bool
+	operation  string
 }
 
 func (o *order) is(kind orderKind) bool { return o != nil && o.kind == kind }
@@ -74,8 +75,10 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 	p.isStale = true
 	p.census.agreedSince = time.Time{}
 	o.operation = operation
+	o.isAccepted = err == nil
 	switch {
 	case err == nil:
+		p.noteDeletionSent(o)
 		ctrllog.FromContext(ctx).Info("AKS is "+o.what+".", "reason", o.kind, "pool", p.name, "size", p.offering().Size)
 		p.writeFault = nil
 		if maps.Equal(o.tags, p.wantedTags) {
@@ -88,9 +91,34 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 		l.takeRefusal(p, o, causeOf(err))
 	default: // an earlier try may have got through, so the order stands until the pool has been read
 		p.notBefore = l.Clock.Now().Add(busyPause)
+		p.noteDeletionSent(o)
 		if !isBusy(err) {
 			p.setFault(o, err)
 		}
+	}
+}
+
+// noteDeletionSent keeps the machines that an order may have deleted from being taken for evicted.
+func (p *pool) noteDeletionSent(o *order) {
+	for _, name := range o.machines {
+		if i := p.instances[name]; i != nil {
+			i.isDeletionSent = true
+		}
+	}
+}
+
+// reviewOrder decides, from a reading of the pool, about an order whose answer was lost or was "busy". It may have got
+// through in an earlier try. If the pool does not show that, its own count tells what is coming.
+func (p *pool) reviewOrder(countBefore int) {
+	o := p.order
+	if o == nil || o.isAccepted {
+		return
+	}
+	hasNewCount := o.is(creation) || countBefore != o.count
+	o.isAccepted = o.grows && hasNewCount && p.count() == o.count
+	if !o.isAccepted {
+		p.order = nil
+		p.census.version = ""
 	}
 }
 

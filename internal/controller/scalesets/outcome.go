@@ -63,14 +63,11 @@ func (l *Launcher) conclude(ctx context.Context, p *pool, ended outcome) {
 		return
 	}
 	p.order = nil
-	wasAccepted := o.operation != ""
-	if !ended.isKnown && wasAccepted && p.hasFailed() {
+	if !ended.isKnown && p.hasFailed() {
 		ended.failure = p.lastFailure()
 	}
 	if ended.failure == nil {
-		if wasAccepted {
-			p.setFault(o, nil)
-		}
+		p.setFault(o, nil)
 		return
 	}
 	ctrllog.FromContext(ctx).Info("AKS has failed in "+o.what+": "+ended.failure.Summary,

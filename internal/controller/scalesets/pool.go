@@ -73,6 +73,15 @@ func (p *pool) isSpot() bool {
 func (p *pool) hasFailed() bool { return p.state() == "Failed" || p.state() == "Canceled" }
 func (p *pool) isIdle() bool    { return p.state() == "Succeeded" || p.hasFailed() }
 
+// tags are the pool's. One that was made before the newest images were known has got the newest of its family.
+func (p *pool) tags() map[string]string {
+	tags := aksapi.TextMap(p.spec.Tags)
+	if image := aksapi.Value(p.spec.NodeImageVersion); image != "" && tags[launcher.TagImages] == "" {
+		tags[launcher.TagImages] = launcher.Version(image)
+	}
+	return tags
+}
+
 // isUpgrading is true in an upgrade of Kubernetes or of the node image, which brings surge nodes.
 func (p *pool) isUpgrading() bool { return strings.HasPrefix(p.state(), "Upgrading") }
 

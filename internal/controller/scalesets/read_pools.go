@@ -94,7 +94,9 @@ func (l *Launcher) takePools(writes uint64, listed []*sdk.AgentPool) {
 }
 
 func (p *pool) show(spec properties) {
+	countBefore := p.count()
 	p.spec = spec
+	p.reviewOrder(countBefore)
 	p.isShown = true
 	p.isStale = false
 	p.isUnlisted = false

@@ -4,14 +4,18 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
-	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/finding"
 )
 
-// emptyPatience is how long an empty pool is kept. To scale one is quicker than to make one.
-const emptyPatience = 10 * time.Minute
+const (
+	// emptyPatience is how long an empty pool is kept. To scale one is quicker than to make one.
+	emptyPatience = 10 * time.Minute
+	// deletionsQuiet outlasts the pause between two of the provider's calls of Delete.
+	deletionsQuiet = 6 * time.Second
+)
 
 // tend gives the worker of a pool that is not growing its next call. isWanted is set while a NodeClaim waits for its shape.
 func (l *Launcher) tend(ctx context.Context, p *pool, isWanted bool) {
@@ -38,6 +42,9 @@ func (l *Launcher) tend(ctx context.Context, p *pool, isWanted bool) {
 // upkeep is the order that a free pool needs, or nil.
 func (l *Launcher) upkeep(p *pool, isWanted bool) *order {
 	if machines := p.deletable(); len(machines) > 0 {
+		if l.isGatheringDeletions(p, machines) {
+			return nil
+		}
 		what := fmt.Sprintf("deleting %s of the agent pool %s", finding.Count(len(machines), "machine"), p.name)
 		return &order{kind: machineDeletion, what: what, machines: machines}
 	}
@@ -51,7 +58,7 @@ func (l *Launcher) upkeep(p *pool, isWanted bool) *order {
 	live := len(p.live())
 	// A count above the machines has AKS make more at its next operation, and one below has it delete some.
 	needsCount := l.isOurs(p) && (live != p.count() || p.mustReconcile && p.hasFailed())
-	needsTags := p.wantedTags != nil && !maps.Equal(p.wantedTags, aksapi.TextMap(p.spec.Tags))
+	needsTags := p.wantedTags != nil && !maps.Equal(p.wantedTags, p.tags())
 	if !needsCount && !needsTags {
 		p.wantedTags = nil
 		if !isWanted {
@@ -75,6 +82,15 @@ func (p *pool) deletable() []string {
 		}
 	}
 	return names
+}
+
+// isGatheringDeletions reports whether more may follow soon. Each call keeps the pool busy for a minute.
+func (l *Launcher) isGatheringDeletions(p *pool, machines []string) bool {
+	var waits []time.Duration
+	for _, name := range machines {
+		waits = append(waits, l.since(p.instances[name].deleteAskedAt))
+	}
+	return slices.Min(waits) < deletionsQuiet && slices.Max(waits) < gatherLimit
 }
 
 // isDueForRemoval reports whether a pool of ours is surely empty, and has been for long enough. One that has failed, or

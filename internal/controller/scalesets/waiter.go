@@ -110,7 +110,7 @@ func (p *pool) coming() int {
 		return 0
 	case p.order != nil:
 		expected = p.order.count
-	case isCounted:
+	case isCounted || !p.isShown:
 		return 0
 	}
 	return max(expected-len(p.live()), 0)
