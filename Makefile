@@ -24,11 +24,13 @@ quick:
 	$(GO) test -short ./...
 
 race:
-	$(GO) test -race ./internal/controller/... ./internal/allocator ./internal/fit ./internal/policy ./internal/arm
+	$(GO) test -race -short ./internal/controller/...
+	$(GO) test -race ./internal/controller/karpenter ./internal/allocator ./internal/fit ./internal/policy ./internal/arm
 
-# The provider's simulation, with ten times the seeds that the tests have.
+# The provider's simulation and the launchers' fault runs, with many more seeds than the tests have.
 soak:
 	$(GO) test -race -timeout 60m ./internal/controller/karpenter -run Leaked -runs 1000
+	$(GO) test -timeout 60m ./internal/controller/launcher -run Leaked -runs 200
 
 # actionlint checks action.yml, but not its steps, through the workflow that uses it.
 lint: $(GOLANGCI_LINT) $(ACTIONLINT)

@@ -86,6 +86,9 @@ func (a *Azure) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := r.Context().Err(); err != nil {
 		return nil, err
 	}
+	if strings.Contains(r.URL.Path, "/Microsoft.Authorization/") {
+		return a.answerAtOnce(r), nil
+	}
 	a.mu.Lock()
 	there := time.Duration(a.random.IntN(2000)) * time.Millisecond
 	back := time.Duration(a.random.IntN(2000)) * time.Millisecond
@@ -101,9 +104,24 @@ func (a *Azure) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := errors.Join(err, r.Context().Err()); err != nil {
 		return nil, err
 	}
+	return responseTo(r, reply), nil
+}
+
+// answerAtOnce spares a request all delays and faults. Readers of policy wait for each other on a lock, during which time
+// stands still in a bubble.
+func (a *Azure) answerAtOnce(r *http.Request) *http.Response {
+	for {
+		reply := httptest.NewRecorder()
+		if a.serve(reply, r) == nil && reply.Code < http.StatusInternalServerError {
+			return responseTo(r, reply)
+		}
+	}
+}
+
+func responseTo(r *http.Request, reply *httptest.ResponseRecorder) *http.Response {
 	response := reply.Result()
 	response.Request = r
-	return response, nil
+	return response
 }
 
 func (a *Azure) serve(w http.ResponseWriter, r *http.Request) (err error) {

@@ -86,7 +86,8 @@ func (c *Cluster) run(ctx context.Context) {
 
 func takesPods(node *corev1.Node) bool {
 	isUnregistered := func(t corev1.Taint) bool { return t.MatchTaint(&karpv1.UnregisteredNoExecuteTaint) }
-	return !node.Spec.Unschedulable && node.DeletionTimestamp == nil && !slices.ContainsFunc(node.Spec.Taints, isUnregistered)
+	return !node.Spec.Unschedulable && node.DeletionTimestamp == nil &&
+		!slices.ContainsFunc(node.Spec.Taints, isUnregistered)
 }
 
 func (c *Cluster) nextVersion() string {
@@ -102,7 +103,8 @@ func (c *Cluster) putNode(node *corev1.Node) {
 func (c *Cluster) putClaim(claim *karpv1.NodeClaim) {
 	claim.ResourceVersion = c.nextVersion()
 	for _, other := range c.claims {
-		if id := claim.Status.ProviderID; id != "" && other.Name != claim.Name && strings.EqualFold(other.Status.ProviderID, id) {
+		if id := claim.Status.ProviderID; id != "" && other.Name != claim.Name &&
+			strings.EqualFold(other.Status.ProviderID, id) {
 			c.t.Errorf("%s and %s have the one machine %s", claim.Name, other.Name, id)
 		}
 	}
@@ -284,6 +286,7 @@ func (c *Cluster) HasPod(node string) (has bool) {
 func (c *Cluster) IsWorking(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {
 		claim := c.Claim(name)
-		return claim == nil || claim.DeletionTimestamp != nil || !claim.StatusConditions().IsTrue(karpv1.ConditionTypeRegistered)
+		return claim == nil || claim.DeletionTimestamp != nil ||
+			!claim.StatusConditions().IsTrue(karpv1.ConditionTypeRegistered)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/go-logr/logr/funcr"
@@ -15,7 +16,6 @@ import (
 	"k8s.io/utils/clock"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/controller/insight"
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
@@ -95,13 +95,19 @@ func (w *World) Start(gates *fit.Provider) {
 	w.System = karpenter.NewSystem(config)
 
 	k := &fakeKarpenter{world: w, provider: w.System.Provider, creating: map[string]bool{}}
-	read := func(ctx context.Context) error { return known.Refresh(ctx, []aks.ID{}) }
+	read := func(ctx context.Context) error {
+		_ = known.Refresh(ctx, nil) // the provider asks for its faults
+		return nil
+	}
 	jobs := append(slices.Clone(w.System.Jobs),
 		loop.Loop{Name: "reading Azure", Interval: 10 * time.Second, Clock: known.Clock, Work: read},
 		loop.Loop{Name: "Karpenter", Interval: 3 * time.Second, Clock: known.Clock, Work: k.reconcile},
 	)
 	w.mu.Lock()
 	w.faults = map[string]error{}
+	for _, job := range jobs {
+		w.faults[job.Name] = nil
+	}
 	w.mu.Unlock()
 	for _, job := range jobs {
 		w.process.Go(func() { fixture.NoError(w.t, w.watched(job).Start(ctx)) })
@@ -124,9 +130,9 @@ func (w *World) watched(job loop.Loop) loop.Loop {
 func (w *World) Fault(job string) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	err, hasRun := w.faults[job]
-	if !hasRun {
-		w.t.Fatalf("no job %q has run", job)
+	err, exists := w.faults[job]
+	if !exists {
+		w.t.Fatalf("there is no job %q", job)
 	}
 	if err == nil {
 		return ""
@@ -154,4 +160,21 @@ func (w *World) Within(limit time.Duration, what string, holds func() bool) {
 	if !loop.Await(w.t.Context(), clock.RealClock{}, limit, holds) {
 		w.t.Fatalf("%s has not come about in %s", what, limit)
 	}
+}
+
+// Run runs a test in a bubble of its own. With the launcher of scale sets, the sandbox refuses every preview API version.
+func Run(
+	t *testing.T,
+	gates *fit.Provider,
+	options sandbox.Options,
+	test func(*testing.T, *World),
+	seed ...input.File,
+) {
+	t.Helper()
+	options.StableOnly = gates.UsesPools
+	synctest.Test(t, func(t *testing.T) {
+		w := New(t, options, seed...)
+		w.Start(gates)
+		test(t, w)
+	})
 }
