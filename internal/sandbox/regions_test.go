@@ -38,7 +38,8 @@ func (a azure) addWestEurope(more ...input.File) {
 	fixture.NoError(a.t, a.AddRegion(fixture.Must(input.Azure(files...))(a.t)))
 }
 
-func (a azure) usageIn(region, quota string) string {
+func (a azure) familyUsageIn(region string) string {
+	const quota = "standardDSv5Family"
 	entry := a.get(usageLink(region)).Find(func(n *doc.Node) bool { return n.Get("name", "value").Str() == quota })
 	return fmt.Sprintf("%d of %d", entry.Get("currentValue").Int(), entry.Get("limit").Int())
 }
@@ -76,10 +77,10 @@ func TestEachRegionHasItsOwnSizesUsageAndPrices(t *testing.T) {
 		a.addWestEurope()
 		a.wantNames(sizesLink("eastus"), "Standard_E4_v5")
 		a.wantNames(sizesLink("westeurope"), "Standard_W4_v5")
-		wantEqual(a.t, "westeurope", a.usageIn("westeurope", "standardDSv5Family"), "4 of 12")
-		wantEqual(a.t, "eastus", a.usageIn("eastus", "standardDSv5Family"), "0 of 2000")
+		wantEqual(a.t, "westeurope", a.familyUsageIn("westeurope"), "4 of 12")
+		wantEqual(a.t, "eastus", a.familyUsageIn("eastus"), "0 of 2000")
 		a.want(http.StatusOK, "POST", "/sandbox/quota/standardDSv5Family/7?region=westeurope", "")
-		wantEqual(a.t, "steered", a.usageIn("westeurope", "standardDSv5Family"), "4 of 7")
+		wantEqual(a.t, "steered", a.familyUsageIn("westeurope"), "4 of 7")
 		a.wantFields(a.get(pricesLink("armRegionName eq 'westeurope'")), map[string]string{
 			"Items[0].armSkuName": "Standard_W4_v5",
 			"Items[2].armSkuName": "",
@@ -219,10 +220,10 @@ func TestClustersUseTheQuotaOfTheirRegion(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := azure{Server: sandbox.New(seed, sandbox.Options{CountSeed: true}), t: t}
 		a.addWestEurope(clusterIn("westeurope", "c", "Standard_W4_v5", 1))
-		wantEqual(a.t, "eastus", a.usageIn("eastus", "standardDSv5Family"), "20 of 2000")
+		wantEqual(a.t, "eastus", a.familyUsageIn("eastus"), "20 of 2000")
 		a.wantAccepted(clusters+"/c/agentPools/more", `"vmSize": "Standard_W4_v5", "count": 2`)
-		wantEqual(a.t, "westeurope", a.usageIn("westeurope", "standardDSv5Family"), "12 of 12")
-		wantEqual(a.t, "eastus", a.usageIn("eastus", "standardDSv5Family"), "20 of 2000")
+		wantEqual(a.t, "westeurope", a.familyUsageIn("westeurope"), "12 of 12")
+		wantEqual(a.t, "eastus", a.familyUsageIn("eastus"), "20 of 2000")
 
 		a.Configure(func(o *sandbox.Options) { o.PageSize = 2 })
 		all := subscription + "/providers/Microsoft.ContainerService/managedClusters" + version
