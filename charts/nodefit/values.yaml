@@ -23,6 +23,16 @@ watchOnly:
 # The operator for KubernetesClusterNodePool.
 nodePools:
   enabled: false
+# A webhook that checks NodePools and AKSNodeClasses as they are applied. It needs the provider or watchOnly.
+admission:
+  mode: "off" # off, warn or deny
+  # Users whose writes are never refused, such as system:serviceaccount:velero:velero.
+  exemptUsers: []
+  # nodefit makes and renews its own certificate, unless cert-manager is to.
+  certManager:
+    enabled: false
+    # An issuer of yours that fills in ca.crt, such as {kind: ClusterIssuer, name: internal}. Default: a CA of the release's own.
+    issuerRef: {}
 
 replicas: 2
 resources:

@@ -2,10 +2,14 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/nodefit/nodefit/internal/controller"
+	"github.com/nodefit/nodefit/internal/controller/admission"
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
 	"github.com/nodefit/nodefit/internal/kube"
 )
@@ -15,6 +19,8 @@ type controllerFlags struct {
 	azure     azure
 	cluster   cluster
 	karpenter bool
+	// admissionService is NAMESPACE/NAME.
+	admissionService string
 }
 
 func newController() *cobra.Command {
@@ -44,12 +50,55 @@ FEATURE_GATES and BATCH_MAX_DURATION, are read from the environment.`,
 	const metricsUsage = "where to serve Prometheus metrics, such as :8080; 0 for nowhere"
 	flags.StringVar(&o.MetricsAddress, "metrics-address", "0", metricsUsage)
 	flags.StringVar(&o.ProbeAddress, "probe-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
+	o.addAdmissionFlags(cmd)
 	return cmd
+}
+
+func (o *controllerFlags) addAdmissionFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	webhook := &o.Admission
+	const modeUsage = "check NodePools as they are applied: off, warn or deny"
+	flags.StringVar((*string)(&webhook.Mode), "admission", string(admission.Off), modeUsage)
+	flags.StringVar(&webhook.Address, "admission-address", ":9443", "where to serve the admission webhook")
+	flags.StringVar(&webhook.CertificateFolder, "admission-cert-dir", "", "folder with the webhook's tls.crt and tls.key")
+	const serviceUsage = "make and renew a certificate for this Service, NAMESPACE/NAME, in the Secret and the webhook " +
+		"configuration of that name"
+	flags.StringVar(&o.admissionService, "admission-service", "", serviceUsage)
+	const exemptUsage = "a user whose writes are never refused; may be repeated"
+	flags.StringArrayVar(&webhook.ExemptUsers, "admission-exempt-user", nil, exemptUsage)
+}
+
+// completeAdmission checks the webhook's flags, and fills in what follows from them.
+func (o *controllerFlags) completeAdmission() error {
+	webhook := &o.Admission
+	switch {
+	case webhook.Mode == admission.Off:
+		return nil
+	case !webhook.Mode.IsOn():
+		return fmt.Errorf("--admission is off, warn or deny, not %q", webhook.Mode)
+	case !o.WatchOnly && !o.providesNodes():
+		return errors.New("--admission needs the provider or --watch-only, with the cluster named by -g and -n")
+	case webhook.CertificateFolder == "":
+		return errors.New("--admission needs --admission-cert-dir")
+	}
+	webhook.KnownRules = ruleNames()
+	if o.admissionService == "" {
+		return nil
+	}
+	namespace, name, _ := strings.Cut(o.admissionService, "/") // without a slash the name is empty
+	if namespace == "" || name == "" {
+		return fmt.Errorf("--admission-service is NAMESPACE/NAME, not %q", o.admissionService)
+	}
+	webhook.Service = types.NamespacedName{Namespace: namespace, Name: name}
+	return nil
 }
 
 func (o *controllerFlags) run(cmd *cobra.Command, _ []string) error {
 	if !o.hasWork() {
 		return errors.New("name the cluster with -g and -n, or run only the operator with --node-pools")
+	}
+	if err := o.completeAdmission(); err != nil {
+		return err
 	}
 	config, err := kube.Connect(o.cluster.kubeconfig, o.cluster.context)
 	if err != nil {

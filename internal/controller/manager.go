@@ -26,9 +26,11 @@ import (
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/controller/admission"
 	"github.com/nodefit/nodefit/internal/controller/agentpool"
 	"github.com/nodefit/nodefit/internal/controller/insight"
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
+	"github.com/nodefit/nodefit/internal/fit"
 )
 
 // Options say what runs, and how it is served.
@@ -37,6 +39,8 @@ type Options struct {
 	Provider  *karpenter.Settings
 	WatchOnly bool
 	NodePools bool
+	// Admission needs a provider or WatchOnly, which read Azure for it.
+	Admission admission.Options
 	Cluster   aks.ID
 	// LeaderNamespace holds the lease. Without it there is no election.
 	LeaderNamespace  string
@@ -113,8 +117,19 @@ func register(ctx context.Context, mgr manager.Manager, azure *arm.Client, o Opt
 	} else if o.Provider != nil {
 		errs = append(errs, karpenter.Register(ctx, mgr, known, recorder, *o.Provider))
 	}
+	if o.Admission.Mode.IsOn() {
+		errs = append(errs, admission.Register(mgr, known, o.gates(), o.Admission))
+	}
 	if o.NodePools {
 		errs = append(errs, agentpool.Register(ctx, mgr, azure))
 	}
 	return errors.Join(errs...)
+}
+
+// gates is the provider that launches the cluster's nodes.
+func (o Options) gates() *fit.Provider {
+	if o.WatchOnly || o.Provider == nil {
+		return fit.NAP
+	}
+	return o.Provider.Gates
 }

@@ -27,3 +27,34 @@ labels:
 {{- if not (contains "--leader-election-id=" $containers) }}true{{ end }}
 {{- end }}
 {{- end }}
+
+{{- /* The webhook's mode, or nothing where it is off. With --reuse-values, an older release has none of its values. */}}
+{{- define "nodefit.admission" -}}
+{{- $mode := dig "admission" "mode" "off" .Values.AsMap | toString }}
+{{- if has $mode (list "warn" "deny") }}{{ $mode }}{{ end -}}
+{{- end }}
+
+{{- define "nodefit.usesCertManager" -}}
+{{- if and (include "nodefit.admission" .) (dig "admission" "certManager" "enabled" false .Values.AsMap) }}true{{ end -}}
+{{- end }}
+
+{{- define "nodefit.makesCertificate" -}}
+{{- if and (include "nodefit.admission" .) (not (include "nodefit.usesCertManager" .)) }}true{{ end -}}
+{{- end }}
+
+{{- /* The name of the webhook's Service, configuration and Secret. A Service's has no dot, and at most 63 characters. */}}
+{{- define "nodefit.admissionName" -}}
+{{ include "nodefit.lease" . | replace "." "-" | trunc 53 }}-admission
+{{- end }}
+
+{{- /* cert-manager's Secret has another name, so that neither takes over the other's. */}}
+{{- define "nodefit.admissionSecret" -}}
+{{ include "nodefit.admissionName" . }}{{ if include "nodefit.usesCertManager" . }}-tls{{ end }}
+{{- end }}
+
+{{- define "nodefit.admissionMetadata" -}}
+name: {{ include "nodefit.admissionName" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "nodefit.selector" . | nindent 2 }}
+{{- end }}

@@ -1,4 +1,5 @@
 {{- $provides := include "nodefit.provides" . }}
+{{- $admission := include "nodefit.admission" . }}
 {{- if not (or $provides .Values.watchOnly.enabled .Values.nodePools.enabled) }}
 {{- fail "enable one of provider, watchOnly and nodePools" }}
 {{- end }}
@@ -74,6 +75,16 @@ spec:
             {{- if .Values.nodePools.enabled }}
             - --node-pools
             {{- end }}
+            {{- if $admission }}
+            - --admission={{ $admission }}
+            - --admission-cert-dir=/var/run/nodefit/admission
+            {{- if include "nodefit.makesCertificate" . }}
+            - {{ printf "--admission-service=%s/%s" .Release.Namespace (include "nodefit.admissionName" .) | quote }}
+            {{- end }}
+            {{- range .Values.admission.exemptUsers }}
+            - {{ printf "--admission-exempt-user=%s" . | quote }}
+            {{- end }}
+            {{- end }}
           {{- with .Values.env }}
           env:
             {{- range $name, $value := . }}
@@ -83,6 +94,9 @@ spec:
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}
+            {{- if $admission }}
+            - {name: admission, containerPort: 9443}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: probes}
             initialDelaySeconds: 30
@@ -93,6 +107,14 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+      {{- if $admission }}
+          volumeMounts:
+            - {name: admission, mountPath: /var/run/nodefit/admission, readOnly: true}
+      volumes:
+        - name: admission
+          # Optional, so that the controller starts without a certificate.
+          secret: {secretName: {{ include "nodefit.admissionSecret" . }}, optional: true}
+      {{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -23,6 +23,27 @@ spec:
             description: >-
               Nothing is launched, deleted or reconciled, or the replicas are not scraped.
               {{ $see }}
+        {{- if include "nodefit.admission" . }}
+        - alert: NodefitAdmissionNotJudging
+          expr: |-
+            sum by (job) (increase(nodefit_admission_reviews_total{ {{- $ours }}, outcome="not_judged"}[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: nodefit has admitted a NodePool or node class without judging it.
+            description: >-
+              Its data from Azure is missing or old, or it could not read the object in time.
+              See docs/admission.md.
+        - alert: NodefitAdmissionCertificateEnding
+          expr: |-
+            min by (job) (nodefit_admission_certificate_expiry_timestamp_seconds{ {{- $ours -}} }) - time() < 3600
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: nodefit's webhook has no certificate, or one that ends within the hour.
+            description: >-
+              Without one the API server admits everything, and shows no warning.
+              See docs/admission.md.
+        {{- end }}
         {{- if include "nodefit.provides" . }}
         - alert: NodefitClusterNotReady
           expr: |-

@@ -33,6 +33,9 @@ rules:
   - {apiGroups: [containerservice.nodefit.io], resources: [kubernetesclusternodepools], verbs: [get, list, watch, patch]}
   - {apiGroups: [containerservice.nodefit.io], resources: [kubernetesclusternodepools/status], verbs: [patch]}
   {{- end }}
+  {{- if include "nodefit.makesCertificate" . }}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [{{ include "nodefit.admissionName" . }}], verbs: [list, watch, update]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -49,6 +52,9 @@ metadata:
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ include "nodefit.lease" . | quote }}], verbs: [get, update]}
+  {{- if include "nodefit.makesCertificate" . }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ include "nodefit.admissionName" . }}], verbs: [list, watch, update]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -39,9 +39,10 @@ const (
 	repeatInterval = 30 * time.Minute
 )
 
+// The kinds that are checked.
 var (
-	classKind = v1beta1.GroupVersion.WithKind(v1beta1.Kind)
-	poolKind  = schema.GroupVersionKind{Group: "karpenter.sh", Version: "v1", Kind: "NodePool"}
+	ClassKind = v1beta1.GroupVersion.WithKind(v1beta1.Kind)
+	PoolKind  = schema.GroupVersionKind{Group: "karpenter.sh", Version: "v1", Kind: "NodePool"}
 )
 
 // Advisor publishes the findings of check on the cluster's NodePools and node classes.
@@ -84,17 +85,17 @@ func (a *Advisor) Findings(class string) []finding.Finding {
 	return a.findings[class]
 }
 
-// list reads objects untyped, for on managed NAP their schema is AKS's own.
-func (a *Advisor) list(ctx context.Context, kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
+// List reads objects untyped, for on managed NAP their schema is AKS's own.
+func List(ctx context.Context, api client.Reader, kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
 	all := &unstructured.UnstructuredList{}
 	all.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	err := a.api.List(ctx, all)
+	err := api.List(ctx, all)
 	slices.SortFunc(all.Items, func(a, b unstructured.Unstructured) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	return all.Items, err
 }
 
 func (a *Advisor) refresh(ctx context.Context) error {
-	classes, err := a.list(ctx, classKind)
+	classes, err := List(ctx, a.api, ClassKind)
 	var subnets []aks.ID
 	for _, class := range classes {
 		if id := text(class, "spec", "vnetSubnetID"); id != "" {
@@ -134,11 +135,11 @@ func (a *Advisor) advise(ctx context.Context) error {
 
 // listObjects lists the node classes, and then the NodePools.
 func (a *Advisor) listObjects(ctx context.Context) ([]unstructured.Unstructured, error) {
-	classes, err := a.list(ctx, classKind)
+	classes, err := List(ctx, a.api, ClassKind)
 	if err != nil {
 		return nil, err
 	}
-	pools, err := a.list(ctx, poolKind)
+	pools, err := List(ctx, a.api, PoolKind)
 	return append(classes, pools...), err
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/controller/loop"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/quota"
@@ -25,6 +26,8 @@ const (
 	UsageInterval    = 30 * time.Second
 	settingsInterval = 5 * time.Minute
 	listingsInterval = 6 * time.Hour
+	// standbyUsageInterval is for a replica that launches nothing, and only warns of quota.
+	standbyUsageInterval = 3 * time.Minute
 )
 
 // Reading is the last good reading of a cluster's surroundings, but for usage.
@@ -47,6 +50,8 @@ type Azure struct {
 	usage   quota.Ledger
 	faults  map[string]error
 	readAt  map[string]time.Time
+	// confirmedAt is like readAt, but only for what has come to count, and nothing expires it.
+	confirmedAt map[string]time.Time
 	// subnets are those that node classes named at the last refresh.
 	subnets []aks.ID
 
@@ -58,12 +63,13 @@ type Azure struct {
 // NewAzure knows nothing until it is refreshed.
 func NewAzure(client *arm.Client, cluster aks.ID, c clock.Clock) *Azure {
 	return &Azure{
-		Client:  client,
-		Cluster: cluster,
-		Clock:   c,
-		faults:  map[string]error{},
-		readAt:  map[string]time.Time{},
-		parts:   map[string]*doc.Node{},
+		Client:      client,
+		Cluster:     cluster,
+		Clock:       c,
+		faults:      map[string]error{},
+		readAt:      map[string]time.Time{},
+		parts:       map[string]*doc.Node{},
+		confirmedAt: map[string]time.Time{},
 	}
 }
 
@@ -79,6 +85,13 @@ func (a *Azure) Usage() quota.Ledger {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.usage.Clone()
+}
+
+// ReadAt says when each part was last found to be as the reading, or the usage, has it.
+func (a *Azure) ReadAt() map[string]time.Time {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return maps.Clone(a.confirmedAt)
 }
 
 // Faults says which parts could not be read the last time, and why.
@@ -175,6 +188,9 @@ func (a *Azure) publish(fresh map[string]*doc.Node, began time.Time) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.reading = reading
+	for part := range fresh {
+		a.confirmedAt[part] = began
+	}
 	return nil
 }
 
@@ -238,6 +254,16 @@ func (a *Azure) RefreshPrices(ctx context.Context) error {
 	return a.publish(parts, began)
 }
 
+// RefreshUsage reads quota if nothing else has lately, as in a replica that is not the leader.
+func (a *Azure) RefreshUsage(ctx context.Context) error {
+	loop.Await(ctx, a.Clock, standbyUsageInterval, func() bool { return a.Reading().Unit != nil })
+	if !a.due(estate.PartUsage, standbyUsageInterval) {
+		return nil
+	}
+	_, err := a.ReadUsage(ctx)
+	return err
+}
+
 // ReadUsage reads quota. It gives nothing, and no error, before the cluster has been read.
 func (a *Azure) ReadUsage(ctx context.Context) (quota.Ledger, error) {
 	known := a.Reading().Unit
@@ -260,5 +286,6 @@ func (a *Azure) ReadUsage(ctx context.Context) (quota.Ledger, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.usage = usage
+	a.confirmedAt[estate.PartUsage] = a.Clock.Now()
 	return usage.Clone(), nil
 }

@@ -1,0 +1,121 @@
+package admission
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/survey"
+)
+
+// overrideAnnotation holds the reason for which a pool, or every pool of a class, is admitted with errors.
+const overrideAnnotation = "nodefit.io/admit-anyway"
+
+const noUsableSize = "no-usable-size"
+
+// newErrors lists the errors that check reports today, that are there without today's quota and addresses too, and that
+// were not there before the change. They are worded as they are without those.
+func (j *judgement) newErrors(today []finding.Finding, reached *survey.Survey) ([]finding.Finding, error) {
+	candidates := slices.DeleteFunc(slices.Clone(today), func(f finding.Finding) bool { return !mayRefuse(f, reached) })
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	site := j.basis.lasting()
+	after, err := j.check(site, j.after)
+	if err != nil {
+		return nil, err
+	}
+	lasting := slices.DeleteFunc(after.findings, func(f finding.Finding) bool {
+		return !slices.ContainsFunc(candidates, isLike(f))
+	})
+	if len(lasting) == 0 || j.change.before == nil { // a pool's errors all begin to count when its class arrives
+		return lasting, nil
+	}
+	old, err := newObject(j.change.before)
+	if err != nil {
+		return nil, err
+	}
+	if old.fault != nil { // nothing is known of what it had
+		return nil, nil
+	}
+	before, err := j.check(site, old)
+	if err != nil {
+		return nil, err
+	}
+	return withoutKnown(lasting, before.findings), nil
+}
+
+// mayRefuse reports whether a finding is an error of a pool that has been judged with its real class.
+func mayRefuse(f finding.Finding, reached *survey.Survey) bool {
+	i := slices.IndexFunc(reached.Pools, func(pool *survey.Pool) bool { return pool.Title() == f.Object })
+	if f.Severity != finding.Error || i < 0 {
+		return false
+	}
+	pool := reached.Pools[i]
+	isMeant := f.Rule == noUsableSize && isPaused(pool)
+	return pool.ClassSource != nil && pool.Verdict != nil && !isMeant
+}
+
+// isPaused reports whether a pool has a limit of zero, which is how operators stop one from growing.
+func isPaused(pool *survey.Pool) bool {
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, fit.ResourceNodes} {
+		if limit, isSet := pool.Value.Spec.Limits[name]; isSet && limit.IsZero() {
+			return true
+		}
+	}
+	return false
+}
+
+// isLike is a test for the same finding in any words. Those hold counts and sizes, which most edits move.
+func isLike(f finding.Finding) func(finding.Finding) bool {
+	return func(other finding.Finding) bool {
+		return other.Object == f.Object && other.Rule == f.Rule && other.Severity == f.Severity && other.Cause == f.Cause
+	}
+}
+
+// withoutKnown lets each earlier finding account for one later: for the very same if it is there, or else for one like it.
+func withoutKnown(later, earlier []finding.Finding) []finding.Finding {
+	left := slices.Clone(later)
+	var reworded []finding.Finding
+	for _, known := range earlier {
+		if i := slices.Index(left, known); i >= 0 {
+			left = slices.Delete(left, i, i+1)
+		} else {
+			reworded = append(reworded, known)
+		}
+	}
+	for _, known := range reworded {
+		if i := slices.IndexFunc(left, isLike(known)); i >= 0 {
+			left = slices.Delete(left, i, i+1)
+		}
+	}
+	return left
+}
+
+// overrideFor is the pool of an error, or its class, if either has the annotation.
+func (j *judgement) overrideFor(f finding.Finding) *object {
+	pool := j.reachedObject(f.Object)
+	for _, o := range append([]*object{j.after}, j.partners...) {
+		hasReason := strings.TrimSpace(o.Annotation(overrideAnnotation)) != ""
+		if hasReason && (o == pool || o.goesWith(pool)) {
+			return o
+		}
+	}
+	return nil
+}
+
+// withoutOverride lists the errors that no annotation lets through.
+func (j *judgement) withoutOverride(errors []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(errors), func(f finding.Finding) bool { return j.overrideFor(f) != nil })
+}
+
+// overriderOf is an object whose annotation lets errors through, and nil unless all of them get through.
+func (j *judgement) overriderOf(errors []finding.Finding) *object {
+	if len(j.withoutOverride(errors)) > 0 {
+		return nil
+	}
+	return j.overrideFor(errors[0])
+}
