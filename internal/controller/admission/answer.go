@@ -83,10 +83,11 @@ func (a answer) paragraphs() [][]string {
 	for _, note := range a.notes {
 		paragraphs = append(paragraphs, []string{asWarning(note)})
 	}
-	for _, f := range a.findings {
-		if a.outcome == denied && slices.ContainsFunc(a.newErrors, isLike(f)) {
-			continue // the denial has it
-		}
+	findings := a.findings
+	if a.outcome == denied {
+		findings = withoutKnown(findings, a.newErrors) // the denial has those
+	}
+	for _, f := range findings {
 		lines := []string{asWarning(fmt.Sprintf("%s %s %s: %s", f.Severity, f.Object, f.Rule, f.Message))}
 		if f.Remedy != "" {
 			lines = append(lines, asWarning(fmt.Sprintf("remedy %s %s: %s", f.Object, f.Rule, f.Remedy)))

@@ -142,7 +142,8 @@ func (r *reviewer) decide(a answer, j *judgement) answer {
 		a.notes = append(a.notes, overrideNote(overrider))
 	case r.options.Mode == Deny:
 		a.outcome = denied
-		a.denial = denial(j.after, j.withoutOverride(a.newErrors))
+		a.newErrors = j.withoutOverride(a.newErrors)
+		a.denial = denial(j.after, a.newErrors)
 	default:
 		a.outcome = wouldDeny
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/quota"
@@ -159,5 +160,38 @@ func TestOnlyANodeThatDoesNotArriveIsExplained(t *testing.T) {
 		if got := countEvents(recorder, "RefusedByQuota"); got != want {
 			t.Errorf("%s: %d events", condition, got)
 		}
+	}
+}
+
+func TestAPartsTimeIsThatOfItsLastGoodReading(t *testing.T) {
+	s := newSurroundings(t)
+	first := s.clock.Now()
+	fixture.NoError(t, s.Refresh(t.Context(), nil))
+	s.forbid("policyAssignments")
+	s.clock.Step(settingsInterval)
+	if s.Refresh(t.Context(), nil) == nil {
+		t.Fatal("the failure is not told")
+	}
+	s.Expire()
+	readAt := s.ReadAt()
+	if !readAt[estate.PartAssignments].Equal(first) || !readAt[estate.PartCluster].Equal(first.Add(settingsInterval)) {
+		t.Errorf("from %v on, the times are %v", first, readAt)
+	}
+}
+
+func TestQuotaIsNotReadAgainWhereTheLeaderReadsIt(t *testing.T) {
+	s := newSurroundings(t)
+	fixture.NoError(t, s.Refresh(t.Context(), nil))
+	fixture.Must(s.ReadUsage(t.Context()))(t)
+	before := s.sandbox.Stats().Requests
+	s.clock.Step(UsageInterval)
+	fixture.NoError(t, s.RefreshUsage(t.Context()))
+	if calls := s.sandbox.Stats().Requests - before; calls != 0 {
+		t.Errorf("%d calls right after a reading", calls)
+	}
+	s.clock.Step(standbyUsageInterval)
+	fixture.NoError(t, s.RefreshUsage(t.Context()))
+	if readAt := s.ReadAt()[estate.PartUsage]; !readAt.Equal(s.clock.Now()) {
+		t.Errorf("it was last read at %v", readAt)
 	}
 }
