@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 
 const (
 	benchmarkPolicies = 500
-	appliesPerCase    = 500
+	appliesPerCase    = 400
 	// neighbours is how many pools the cluster has beside those that are applied, and sharers how many of them use one class.
 	neighbours = 20
 	sharers    = 5
@@ -51,7 +52,7 @@ func BenchmarkAdmission(b *testing.B) {
 		file func(i int) input.File
 	}{
 		{"pool", func(i int) input.File { return benchmarkPool("app", "app", 101+i, true) }},
-		{"pool-with-error", func(i int) input.File { return benchmarkPool("app", "app", 1001+i, false) }},
+		{"pool-gaining-an-error", func(i int) input.File { return benchmarkPool("app", "app", 1001+i, i%2 == 0) }},
 		{"class-with-error", func(i int) input.File { return benchmarkClass("app", 129+i) }},
 		{"class-of-5-pools", func(i int) input.File { return benchmarkClass("shared", 700+i) }},
 	} {
@@ -63,7 +64,10 @@ func BenchmarkAdmission(b *testing.B) {
 	}
 }
 
-// timeApplies applies each file as it is, and under another name with the label that the webhook does not see.
+// twinOf gives a pool or class other names, and the label that hides it from the webhook.
+var twinOf = strings.NewReplacer("{name: ", "{labels: {unseen: x}, name: twin-", "Class, name: ", "Class, name: twin-")
+
+// timeApplies applies each file and its twin.
 func (s *webhookStage) timeApplies(file func(i int) input.File) (with, without []time.Duration) {
 	const judged = `nodefit_admission_reviews_total\{dry_run="false",outcome="(?:accepted|would_deny)"`
 	before := s.metric(judged)
@@ -74,8 +78,7 @@ func (s *webhookStage) timeApplies(file func(i int) input.File) (with, without [
 	}
 	for i := range appliesPerCase {
 		with = append(with, timeApply(file(i)))
-		twin := replaced(s.tb, file(i), "metadata: {name: ", "metadata: {labels: {unseen: x}, name: twin-")
-		without = append(without, timeApply(twin))
+		without = append(without, timeApply(fixture.Text("twin.yaml", "%s", twinOf.Replace(string(file(i).Data)))))
 	}
 	if count := s.metric(judged) - before; count != appliesPerCase {
 		s.tb.Fatalf("the webhook has judged %d of %d applies", count, appliesPerCase)

@@ -28,16 +28,15 @@ const (
 	namesThePolicy       = `"Storage baseline".*"Managed disks are not allowed"`
 	namesTheRequirement  = `Add the requirement (karpenter.azure.com/sku-storage-ephemeralos-maxsize) Gt (\d+)`
 	deniedByTheWebhook   = `admission webhook "check.nodefit.io" denied the request`
-	acceptedWithoutError = `\A(Warning: nodefit: (warning|info|remedy|Not checked).*\n|\S+ (created|configured|unchanged)\n)+accepted$`
+	acceptedWithoutError = `\A(Warning: nodefit: (NodePool/|info|remedy|Not checked).*\n|\S+ (created|configured|unchanged)\n)+accepted$`
 )
 
 // wantOutput takes patterns that all have to match.
 func wantOutput(tb testing.TB, output string, patterns ...string) {
 	tb.Helper()
-	tb.Log("\n" + output)
 	for _, pattern := range patterns {
 		if !regexp.MustCompile(pattern).MatchString(output) {
-			tb.Fatalf("nothing there matches %s", pattern)
+			tb.Fatalf("nothing matches %s in:\n%s", pattern, output)
 		}
 	}
 }
@@ -76,7 +75,10 @@ func TestKubectlApplyShowsTheInvisiblePolicy(t *testing.T) {
 
 	denier := s.startWebhook() // it stands by, and has to know as much
 	s.untilJudgedBy(denier)
-	wantOutput(t, s.kubectlApply(replaced(t, app, "['D']", "['D', 'E']")), namesThePolicy, "accepted$")
+	widened := replaced(t, app, "['D']", "['D', 'E']")
+	tryWidened := func() string { return s.kubectlApply(widened, "--dry-run=server") }
+	s.until("quota in the standby", tryWidened, `for lack of data from Azure: subnet\.`)
+	wantOutput(t, s.kubectlApply(widened), namesThePolicy, "accepted$") // the error is not new
 	s.deleteApp()
 	for _, order := range [][2]input.File{{app, fixed}, {classFirst(app), classFirst(fixed)}} {
 		wantOutput(t, s.kubectlApply(order[0]), deniedByTheWebhook, namesThePolicy, namesTheRequirement, "refused$")

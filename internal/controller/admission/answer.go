@@ -88,7 +88,11 @@ func (a answer) paragraphs() [][]string {
 		findings = withoutKnown(findings, a.newErrors) // the denial has those
 	}
 	for _, f := range findings {
-		lines := []string{asWarning(fmt.Sprintf("%s %s %s: %s", f.Severity, f.Object, f.Rule, f.Message))}
+		line := fmt.Sprintf("%s %s: %s", f.Object, f.Rule, f.Message)
+		if f.Severity != finding.Warning { // kubectl calls each line that already
+			line = string(f.Severity) + " " + line
+		}
+		lines := []string{asWarning(line)}
 		if f.Remedy != "" {
 			lines = append(lines, asWarning(fmt.Sprintf("remedy %s %s: %s", f.Object, f.Rule, f.Remedy)))
 		}

@@ -19,7 +19,8 @@ type judgement struct {
 	change     *change
 	knownRules []string
 
-	after *object
+	// before is nil where the object is new.
+	before, after *object
 	// others are all of the cluster's objects but the one that is written.
 	others []*object
 	// partners are those among them that the change reaches: a pool's class, or a class's pools.
@@ -35,6 +36,12 @@ func newJudgement(b basis, c *change, live []*object, knownRules []string) (*jud
 		return nil, after.fault
 	}
 	j := &judgement{basis: b, change: c, knownRules: knownRules, after: after}
+	if c.before != nil {
+		j.before, err = newObject(c.before)
+		if err != nil {
+			return nil, err
+		}
+	}
 	for _, other := range live {
 		if other.Title() == after.Title() {
 			continue
@@ -49,7 +56,7 @@ func newJudgement(b basis, c *change, live []*object, knownRules []string) (*jud
 
 // answer gives check's findings on what the change reaches, and the errors among them that could refuse it.
 func (j *judgement) answer() (answer, error) {
-	today, err := j.check(j.basis.today(), j.after)
+	today, err := j.checkToday()
 	if err != nil {
 		return answer{}, err
 	}
@@ -77,14 +84,18 @@ type checked struct {
 	findings []finding.Finding
 }
 
-// check applies the rules at a site, with one state of the object that is written. The cluster's other pools count for
-// what they take of quota, but no remedy is worked out for them.
-func (j *judgement) check(site *fit.Site, state *object) (checked, error) {
-	u, err := unitOf(j.basis.unit, append(slices.Clone(j.others), state))
+func (j *judgement) survey(site *fit.Site, objects []*object) (*survey.Survey, error) {
+	u, err := unitOf(j.basis.unit, objects)
 	if err != nil {
-		return checked{}, err
+		return nil, err
 	}
-	all, err := survey.At(site, u, j.basis.options)
+	return survey.At(site, u, j.basis.options)
+}
+
+// checkToday applies the rules to the cluster as it would be. Its other pools count for what they take of quota, and for
+// what a remedy would do to them, but no remedy is worked out for them.
+func (j *judgement) checkToday() (checked, error) {
+	all, err := j.survey(j.basis.today(), append(slices.Clone(j.others), j.after))
 	if err != nil {
 		return checked{}, err
 	}

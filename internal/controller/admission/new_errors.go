@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodefit/nodefit/internal/check/rule"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/survey"
@@ -19,42 +20,63 @@ const noUsableSize = "no-usable-size"
 // newErrors lists the errors that check reports today, that are there without today's quota and addresses too, and that
 // were not there before the change. They are worded as they are without those.
 func (j *judgement) newErrors(today []finding.Finding, reached *survey.Survey) ([]finding.Finding, error) {
-	candidates := slices.DeleteFunc(slices.Clone(today), func(f finding.Finding) bool { return !mayRefuse(f, reached) })
-	if len(candidates) == 0 {
+	if j.before != nil && j.before.fault != nil { // nothing is known of what it had
 		return nil, nil
 	}
-	site := j.basis.lasting()
-	after, err := j.check(site, j.after)
-	if err != nil {
-		return nil, err
+	var all []finding.Finding
+	for _, pool := range reached.Pools {
+		suspects := slices.DeleteFunc(slices.Clone(today), func(f finding.Finding) bool { return !mayRefuse(f, pool) })
+		confirmed, err := j.confirm(suspects)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, confirmed...)
 	}
-	lasting := slices.DeleteFunc(after.findings, func(f finding.Finding) bool {
-		return !slices.ContainsFunc(candidates, isLike(f))
-	})
-	if len(lasting) == 0 || j.change.before == nil { // a pool's errors all begin to count when its class arrives
-		return lasting, nil
-	}
-	old, err := newObject(j.change.before)
-	if err != nil {
-		return nil, err
-	}
-	if old.fault != nil { // nothing is known of what it had
-		return nil, nil
-	}
-	before, err := j.check(site, old)
-	if err != nil {
-		return nil, err
-	}
-	return withoutKnown(lasting, before.findings), nil
+	return all, nil
 }
 
-// mayRefuse reports whether a finding is an error of a pool that has been judged with its real class.
-func mayRefuse(f finding.Finding, reached *survey.Survey) bool {
-	i := slices.IndexFunc(reached.Pools, func(pool *survey.Pool) bool { return pool.Title() == f.Object })
-	if f.Severity != finding.Error || i < 0 {
+// confirm lists those of one pool's errors that are new and last. All are new with a new object, for a pool's errors
+// begin to count when its class arrives.
+func (j *judgement) confirm(suspects []finding.Finding) ([]finding.Finding, error) {
+	var known []finding.Finding
+	if j.before != nil {
+		var err error
+		known, err = j.lastingLike(suspects, j.before)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(withoutKnown(suspects, known)) == 0 {
+		return nil, nil
+	}
+	lasting, err := j.lastingLike(suspects, j.after)
+	return withoutKnown(lasting, known), err
+}
+
+// lastingLike lists the errors like the suspects that their pool has at the lasting site, with one state of the written
+// object. The pool is judged alone, since others only use things up.
+func (j *judgement) lastingLike(suspects []finding.Finding, state *object) ([]finding.Finding, error) {
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	title := suspects[0].Object
+	isNeedless := func(o *object) bool { return o.isPool() && o.Title() != title }
+	s, err := j.survey(j.basis.lasting(), append(slices.DeleteFunc(slices.Clone(j.others), isNeedless), state))
+	if err != nil {
+		return nil, err
+	}
+	rules := slices.DeleteFunc(j.narrowedRules(), func(r *rule.Rule) bool {
+		return !slices.ContainsFunc(suspects, func(f finding.Finding) bool { return f.Rule == r.Name })
+	})
+	isOther := func(f finding.Finding) bool { return !slices.ContainsFunc(suspects, isLike(f)) }
+	return slices.DeleteFunc(rule.Apply(s, rules...), isOther), nil
+}
+
+// mayRefuse reports whether a finding is an error of a pool, and that has been judged with its real class.
+func mayRefuse(f finding.Finding, pool *survey.Pool) bool {
+	if f.Severity != finding.Error || f.Object != pool.Title() {
 		return false
 	}
-	pool := reached.Pools[i]
 	isMeant := f.Rule == noUsableSize && isPaused(pool)
 	return pool.ClassSource != nil && pool.Verdict != nil && !isMeant
 }
