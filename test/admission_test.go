@@ -195,8 +195,9 @@ func (s *webhookStage) servedBy(r webhookReplica) []byte {
 	roots.AppendCertsFromPEM(s.secret().Data["ca.crt"])
 	config := &tls.Config{RootCAs: roots, ServerName: admissionHost}
 	connection := fixture.Must(tls.Dial("tcp", "127.0.0.1:"+r.port, config))(s.tb)
-	defer connection.Close()
-	return connection.ConnectionState().PeerCertificates[0].Raw
+	served := connection.ConnectionState().PeerCertificates[0]
+	fixture.NoError(s.tb, connection.Close())
+	return served.Raw
 }
 
 const admissionHost = admissionName + ".kube-system.svc"

@@ -20,7 +20,8 @@ const noUsableSize = "no-usable-size"
 // newErrors lists the errors that check reports today, that are there without today's quota and addresses too, and that
 // were not there before the change. They are worded as they are without those.
 func (j *judgement) newErrors(today []finding.Finding, reached *survey.Survey) ([]finding.Finding, error) {
-	if j.before != nil && j.before.fault != nil { // nothing is known of what it had
+	oldErrorsAreUnknown := j.before != nil && j.before.fault != nil
+	if oldErrorsAreUnknown {
 		return nil, nil
 	}
 	var all []finding.Finding
