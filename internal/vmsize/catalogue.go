@@ -97,7 +97,7 @@ func (e catalogueEntry) size() Size {
 		VCPUs:                 int(e.vCPUs),
 		MemoryGiB:             e.amount(columnMemory),
 		GPUs:                  e.gpus(),
-		Arm:                   strings.Contains(parts.Features, "p"),
+		Arm:                   strings.Contains(parts.Features, "p") || e.has("A"),
 		TempBytes:             e.bytes(columnTemp),
 		CacheBytes:            e.bytes(columnCache),
 		NVMeBytes:             e.bytes(columnNVMe),
@@ -110,14 +110,26 @@ func (e catalogueEntry) size() Size {
 		Gen2:                  e.has("2"),
 		NoTrustedLaunch:       e.has("x"),
 		Zones:                 []string{"1", "2", "3"},
+		FewRegions:            e.has("f"),
 	}
 	if size.NVMeBytes > 0 {
-		size.Placements = []Placement{NVMeDisk}
+		size.Placements = placementsWithNVMe(&size)
 	}
 	if e.has("U") {
 		size.UltraSSDZones = size.Zones
 	}
 	return size
+}
+
+// placementsWithNVMe lists every local disk of a size. NVMe counts only where it is listed, and then so do the others.
+func placementsWithNVMe(size *Size) []Placement {
+	placements := []Placement{NVMeDisk}
+	for _, p := range []Placement{CacheDisk, ResourceDisk} {
+		if size.LocalBytes(p) > 0 {
+			placements = append(placements, p)
+		}
+	}
+	return placements
 }
 
 func (e catalogueEntry) price() Price {
@@ -153,7 +165,7 @@ func (e catalogueEntry) amount(column int) float64 {
 }
 
 func parseAmount(text string) float64 {
-	amount, _ := strconv.ParseFloat(text, 64) // the only other text is "-", which is none
+	amount, _ := strconv.ParseFloat(text, 64) // the only other texts are "-" and "?", which are no amount
 	return amount
 }
 

@@ -1,6 +1,7 @@
 package vmsize_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/nodefit/nodefit/internal/vmsize"
@@ -18,12 +19,58 @@ func TestTheCatalogueListsWholeSizesInOrder(t *testing.T) {
 		if i > 0 && sizes[i-1].Name >= size.Name {
 			t.Errorf("%s comes after %s", size.Name, sizes[i-1].Name)
 		}
-		price := vmsize.Prices{}.Of(size.Name)
-		if size.VCPUs == 0 || size.MemoryGiB == 0 || price.OnDemand == 0 || size.Region != "westeurope" {
-			t.Errorf("a value is missing from %+v at %v", size, price)
+		if size.VCPUs == 0 || size.MemoryGiB == 0 || size.Region != "westeurope" {
+			t.Errorf("a value is missing from %+v", size)
 		}
-		if size.Spot != (price.Spot > 0) {
+		if size.Ephemeral && size.PlacementFor(30, false) == "" {
+			t.Errorf("%s allows an ephemeral OS disk, and no disk holds the smallest", size.Name)
+		}
+	}
+}
+
+// East US has no price for these two.
+func TestOnlyTwoSizesHaveNoPrice(t *testing.T) {
+	var unpriced []string
+	for _, size := range vmsize.Catalogue("") {
+		price := vmsize.Prices{}.Of(size.Name)
+		if price == (vmsize.Price{}) {
+			unpriced = append(unpriced, vmsize.Short(size.Name))
+		} else if size.Spot != (price.Spot > 0) {
 			t.Errorf("%s has Spot: %t; its Spot price is %v", size.Name, size.Spot, price.Spot)
+		}
+	}
+	if want := []string{"E96ias_v4", "ND96isr_H200_v5"}; !slices.Equal(unpriced, want) {
+		t.Errorf("no price for %v, want %v", unpriced, want)
+	}
+}
+
+// The recordings lack these sizes' disks. NVMe is the count and size of disks on Microsoft's page of the series; the rest
+// is as East US 2 lists it in September 2025.
+func TestRoomForAnEphemeralOSDisk(t *testing.T) {
+	type roomGiB struct{ temp, cache, nvme int }
+	sizes := catalogueByName()
+	for name, want := range map[string]roomGiB{
+		"D2ds_v7":          {nvme: 1 * 110},
+		"D32alds_v7":       {nvme: 4 * 440},
+		"E20ds_v7":         {nvme: 2 * 550},
+		"F2ads_v7":         {nvme: 1 * 220},
+		"F16amds_v7":       {nvme: 4 * 440},
+		"E20pds_v5":        {temp: 750, cache: 500},
+		"NC4as_T4_v3":      {temp: 176, cache: 144},
+		"NV6ads_A10_v5":    {temp: 180, cache: 144},
+		"NC40ads_H100_v5":  {temp: 128, cache: 322, nvme: vmsize.MaxEphemeralGiB},
+		"ND96isr_H100_v5":  {temp: 1024, cache: 1024},
+		"ND96isr_H200_v5":  {temp: 1024, cache: 1024},
+		"ND96amsr_A100_v4": {temp: vmsize.MaxEphemeralGiB, cache: 1024},
+	} {
+		size := sizes["Standard_"+name]
+		got := roomGiB{
+			temp:  size.EphemeralGiB(vmsize.ResourceDisk, false),
+			cache: size.EphemeralGiB(vmsize.CacheDisk, false),
+			nvme:  size.EphemeralGiB(vmsize.NVMeDisk, false),
+		}
+		if got != want {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
 	}
 }

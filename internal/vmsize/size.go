@@ -42,6 +42,9 @@ type Size struct {
 	// Restricted is set where the subscription cannot have the size anywhere in the region.
 	Restricted        bool
 	RestrictionReason string
+	// FewRegions is set by the catalogue where a size is in preview or in few regions, so that the region may well lack it.
+	// A listing never sets it.
+	FewRegions bool
 }
 
 // Burstable reports whether the size earns its CPU time by idling.

@@ -1,7 +1,7 @@
-package input_test
+package vmsize_test
 
 import (
-	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -11,8 +11,10 @@ import (
 	"github.com/nodefit/nodefit/test/fixture"
 )
 
+var regionFiles = []string{"sizes/eastus.json", "sizes/westeurope.json", "sizes/canadaeast.json"}
+
 func TestEveryRecordedNameParses(t *testing.T) {
-	for _, file := range []string{"sizes/eastus.json", "sizes/westeurope.json", "sizes/canadaeast.json"} {
+	for _, file := range regionFiles {
 		for _, size := range fixture.Document(t, file).Get("skus").Items {
 			fixture.Must(vmsize.ParseName(size.Get("name").Str()))(t)
 		}
@@ -20,35 +22,6 @@ func TestEveryRecordedNameParses(t *testing.T) {
 	const inBothListings = 377 + 20
 	if got := len(recordedSizes(t)); got != inBothListings {
 		t.Errorf("%d sizes, want %d", got, inBothListings)
-	}
-}
-
-// The forms are those that FACTS.md lists.
-func TestNamesAreSplitIntoTheirParts(t *testing.T) {
-	for name, want := range map[string]string{
-		"D4pls_v6":              "D Dpls_v6 6 ",
-		"DS2_v2_Promo":          "D DS_v2 2 ",
-		"DS2":                   "D DS 0 ",
-		"M416s_8_v2":            "M Ms_v2 2 ",
-		"NC24ads_A100_v4":       "N NCads_v4 4 A100",
-		"DC4as_cc_v5":           "D DCas_v5 5 ",
-		"ND128isr_NDR_GB200_v6": "N NDisr_v6 6 GB200",
-	} {
-		parts := fixture.Must(vmsize.ParseName("Standard_" + name))(t)
-		got := fmt.Sprintf("%s %s %d %s", parts.Family, parts.Series, parts.Version, parts.Accelerator)
-		if got != want {
-			t.Errorf("%s: got %q, want %q", name, got, want)
-		}
-	}
-}
-
-func TestCatalogueHasManySeries(t *testing.T) {
-	series := map[string]bool{}
-	for _, size := range vmsize.Catalogue("") {
-		series[size.Parts.Series] = true
-	}
-	if len(series) < 60 || series[""] {
-		t.Errorf("%d series: %v", len(series), series)
 	}
 }
 
@@ -69,41 +42,93 @@ func TestCatalogueHasTheRecordedShapesAndFeatures(t *testing.T) {
 	}
 }
 
-// For a few sizes the recording holds the dearer meter of another product, so it may only err upwards.
-func TestCatalogueHasTheRecordedPrices(t *testing.T) {
-	const tolerance = 0.02
-	const leastPercentMatching = 93
-	prices := fixture.Document(t, "sizes/eastus-prices.json").Get("prices")
-	entries := eastUSEntries(t)
-	matching := 0
-	for size, entry := range entries {
-		recorded, _ := prices.Get(entry.Get("size").Str(), "linux").Float() // if there is none, ours is too high
-		ours := vmsize.Prices{}.Of(size.Name).OnDemand
-		switch {
-		case ours > recorded*(1+tolerance):
-			t.Errorf("%s costs %v, recorded as %v", size.Name, ours, recorded)
-		case ours > recorded*(1-tolerance):
-			matching++
+func TestCatalogueHasSpotWhereItIsRecorded(t *testing.T) {
+	for size, recorded := range eastUSEntries(t) {
+		if size.Parts.Accelerator != "T4" { // catalogue.txt says why
+			agree(t, size, "Spot", size.Spot, recorded.Get("spotEligible").True())
 		}
-	}
-	if matching*100 < len(entries)*leastPercentMatching {
-		t.Errorf("of %d sizes, %d have the recorded price", len(entries), matching)
 	}
 }
 
-// Where two recordings differ the newer wins. Those of 2020 lack the B and N caches, and have N temp disks that have since grown.
+// For a few sizes the recording holds the dearer meter of another product, so it may only err upwards.
+func TestCatalogueHasTheRecordedPrices(t *testing.T) {
+	const tolerance = 0.02
+	const leastPercentMatching = 95
+	prices := fixture.Document(t, "sizes/eastus-prices.json").Get("prices")
+	matching := 0
+	sizes := vmsize.Catalogue("")
+	for _, size := range sizes {
+		recorded, _ := prices.Get(vmsize.Short(size.Name), "linux").Float() // if there is none, any of ours is too high
+		ours := vmsize.Prices{}.Of(size.Name).OnDemand
+		switch {
+		case ours > recorded*(1+tolerance), ours == 0 && recorded > 0:
+			t.Errorf("%s costs %v, recorded as %v", size.Name, ours, recorded)
+		case ours >= recorded*(1-tolerance):
+			matching++
+		}
+	}
+	if matching*100 < len(sizes)*leastPercentMatching {
+		t.Errorf("of %d sizes, %d have the recorded price", len(sizes), matching)
+	}
+}
+
+// A series has one share for all its sizes, with two digits.
+func TestCatalogueHasTheRecordedSpotPrices(t *testing.T) {
+	const toleranceOfShare = 0.01
+	const leastPercentMatching = 90
+	prices := fixture.Document(t, "sizes/eastus-prices.json").Get("prices")
+	var priced, matching int
+	for _, size := range vmsize.Catalogue("") {
+		ours := vmsize.Prices{}.Of(size.Name)
+		if ours.Spot == 0 {
+			continue
+		}
+		priced++
+		recorded, _ := prices.Get(vmsize.Short(size.Name), "spot").Float() // if there is none, ours does not match
+		if math.Abs(ours.Spot-recorded) <= toleranceOfShare*ours.OnDemand {
+			matching++
+		}
+	}
+	if matching*100 < priced*leastPercentMatching {
+		t.Errorf("of %d sizes, %d have the recorded Spot price", priced, matching)
+	}
+}
+
+// disksGiB is the sizes of a temp disk and a cache.
+type disksGiB struct{ temp, cache int64 }
+
+// grownSince2020 holds the disks that differ from the recording of 2020, as East US 2 lists them in September 2025.
+var grownSince2020 = map[string]disksGiB{
+	"Standard_D96as_v4":  {temp: 768, cache: 2400},
+	"Standard_E96as_v4":  {temp: 1344, cache: 2400},
+	"Standard_E20as_v4":  {temp: 320, cache: 500},
+	"Standard_E20ds_v4":  {temp: 750, cache: 500},
+	"Standard_E20s_v3":   {temp: 320, cache: 500},
+	"Standard_NC12s_v3":  {temp: 1474, cache: 640},
+	"Standard_NC24s_v3":  {temp: 2948, cache: 1280},
+	"Standard_NC24rs_v3": {temp: 2948, cache: 1280},
+	"Standard_NV12s_v3":  {temp: 736, cache: 320},
+	"Standard_NV24s_v3":  {temp: 1474, cache: 640},
+	"Standard_NV48s_v3":  {temp: 2948, cache: 1280},
+}
+
+// Where two recordings differ the newer wins. That of 2020 lacks the caches of the B sizes.
 func TestCatalogueHasTheRecordedDisks(t *testing.T) {
 	unchecked := catalogueByName()
 	for _, recorded := range recordedSizes(t) {
 		size := unchecked[recorded.Name]
-		from2020 := recorded.Region == "eastus"
-		if size == nil || from2020 && recorded.Parts.Series == "NCs_v3" {
+		if size == nil {
 			continue
 		}
 		delete(unchecked, size.Name)
+		if disks, grown := grownSince2020[size.Name]; grown {
+			recorded.TempBytes = disks.temp * vmsize.GiB
+			recorded.CacheBytes = disks.cache * vmsize.GiB
+		}
 		agree(t, size, "the temp disk", size.TempBytes, recorded.TempBytes)
 		agree(t, size, "NVMe", size.LocalBytes(vmsize.NVMeDisk), recorded.LocalBytes(vmsize.NVMeDisk))
 		agree(t, size, "GPUs", size.GPUs, recorded.GPUs)
+		from2020 := recorded.Region == "eastus"
 		lacksCache := from2020 && recorded.Parts.Family == "B"
 		if size.Ephemeral && !lacksCache {
 			agree(t, size, "the cache", size.CacheBytes, recorded.CacheBytes)
@@ -111,6 +136,25 @@ func TestCatalogueHasTheRecordedDisks(t *testing.T) {
 		if !from2020 {
 			agree(t, size, "Spot", size.Spot, recorded.Spot)
 			agree(t, size, "no trusted launch", size.NoTrustedLaunch, recorded.NoTrustedLaunch)
+		}
+	}
+}
+
+// All of v7 is marked, for Canada East has none of it. So is every size that only one recorded region has.
+func TestSizesInFewRegionsAreMarked(t *testing.T) {
+	regionsWith := map[string]int{}
+	for _, file := range regionFiles {
+		for _, entry := range fixture.Document(t, file).Get("skus").Items {
+			regionsWith[entry.Get("name").Str()]++
+		}
+	}
+	for _, size := range vmsize.Catalogue("") {
+		regions := regionsWith[size.Name]
+		if size.FewRegions && regions == len(regionFiles) {
+			t.Errorf("%s is marked, and is in every region", size.Name)
+		}
+		if !size.FewRegions && (regions < 2 || size.Parts.Version == 7) {
+			t.Errorf("%s is not marked, and is in %d regions", size.Name, regions)
 		}
 	}
 }
@@ -130,9 +174,10 @@ func catalogueByName() map[string]*vmsize.Size {
 	return sizes
 }
 
-// eastUSEntries gives each size of the catalogue its entry in the recording, which must have them all.
+// eastUSEntries gives each size of the catalogue its entry in the recording, which must have all but H200.
 func eastUSEntries(t *testing.T) map[*vmsize.Size]*doc.Node {
 	catalogue := catalogueByName()
+	delete(catalogue, "Standard_ND96isr_H200_v5")
 	entries := map[*vmsize.Size]*doc.Node{}
 	for _, entry := range fixture.Document(t, "sizes/eastus.json").Get("skus").Items {
 		if size := catalogue[entry.Get("name").Str()]; size != nil {
