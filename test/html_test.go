@@ -34,7 +34,7 @@ func TestPagesKeepMarkupAsText(t *testing.T) {
 	}{
 		{
 			args: []string{"check", folder},
-			want: `(?s)&lt;b&gt;pools.*&lt;img src=x.*114 sizes.*<td class="policy"><details><summary>✗ policy</summary>`,
+			want: `(?s)&lt;b&gt;pools.*&lt;img src=x.*150 sizes.*<td class="policy"><details><summary>✗ policy</summary>`,
 		},
 		{
 			args: []string{"plan", folder, examplePath("workloads"), "--provider", "nodefit"},

@@ -20,8 +20,8 @@ import (
 // have 32 GiB or more for each vCPU, these cost least on Spot:
 //
 //	Dplds_v5  temp disk, 37.5 GiB  $0.0384 × 0.21 = $0.00806 for a vCPU
+//	Dalds_v7  NVMe, 55 GiB         $0.0476 × 0.19 = $0.00904
 //	Dpds_v5   temp disk, 37.5 GiB  $0.0452 × 0.21 = $0.00949
-//	Dalds_v6  NVMe, 55 GiB         $0.0476 × 0.21 = $0.01000
 //
 // Eight vCPUs cost more than four of any of them. Four leave 4,000 − 140 millicores and over 4 GiB for pods, and the
 // three pods ask for 1,500 millicores and 1.5 GiB. So one node holds them all.

@@ -138,7 +138,7 @@ func TestNoUsableSize(t *testing.T) {
 		},
 		{
 			Name:   "a GPU that the catalogue lacks",
-			Inputs: requiring(require("sku-gpu-name", "In", "H100")),
+			Inputs: requiring(require("sku-gpu-name", "In", "MI300X")),
 			Want:   wants(checktest.Warning("may be right. Check again with the output of: az vm list-skus --all -l eastus")),
 		},
 		{
