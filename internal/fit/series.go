@@ -82,6 +82,8 @@ const (
 	distancePerVersion        = 0.5
 	distanceOfOlderVersion    = 1
 	distanceOfOtherFamily     = 2
+	// distanceOfFewRegions puts a series that the region may lack after all the others.
+	distanceOfFewRegions = 100
 )
 
 // distanceBetween says how unlike the original a size is.
@@ -96,6 +98,9 @@ func distanceBetween(original, s *Size) float64 {
 	}
 	if s.Parts.Family != original.Parts.Family {
 		distance += distanceOfOtherFamily
+	}
+	if s.FewRegions && !original.FewRegions {
+		distance += distanceOfFewRegions
 	}
 	return distance
 }

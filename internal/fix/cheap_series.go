@@ -67,6 +67,9 @@ func (load poolLoad) mayMoveTo(size *fit.Size) bool {
 	if size.Arm && !load.usesArm {
 		return false
 	}
+	if size.FewRegions { // a pool that is held to a series which its region lacks launches nothing
+		return false
+	}
 	return !size.Burstable() && size.GPUs == 0 && size.VCPUs <= largestVCPUs
 }
 
