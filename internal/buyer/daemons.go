@@ -55,8 +55,7 @@ func termsOf(pod *corev1.Pod) []scheduling.Requirements {
 
 // overhead adds up the daemons that tolerate some taints, and have a term that passes a test.
 func overhead(daemons []daemon, taints []corev1.Taint, isMet func(scheduling.Requirements) bool) corev1.ResourceList {
-	isSoft := func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectPreferNoSchedule }
-	hardTaints := scheduling.Taints(slices.DeleteFunc(slices.Clone(taints), isSoft))
+	hardTaints := HardTaints(taints)
 	total := corev1.ResourceList{}
 	for _, d := range daemons {
 		if hardTaints.ToleratesPod(d.pod) == nil && slices.ContainsFunc(d.terms, isMet) {
@@ -64,4 +63,10 @@ func overhead(daemons []daemon, taints []corev1.Taint, isMet func(scheduling.Req
 		}
 	}
 	return total
+}
+
+// HardTaints leaves out those that a pod need not tolerate.
+func HardTaints(taints []corev1.Taint) scheduling.Taints {
+	isSoft := func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectPreferNoSchedule }
+	return slices.DeleteFunc(slices.Clone(taints), isSoft)
 }

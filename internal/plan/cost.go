@@ -4,8 +4,6 @@ import (
 	"math"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/nodefit/nodefit/internal/instancetype"
 )
 
 // HoursPerMonth is the month that Azure prices by.
@@ -22,20 +20,8 @@ func roundedDown(amount float64) float64 {
 	return math.Floor(amount*million+noise) / million
 }
 
-// costPerHour is what the launched nodes cost, or nil if a price is unknown.
-func (s *simulation) costPerHour() *float64 {
-	total := 0.0
-	for _, n := range s.nodes {
-		if !instancetype.IsKnownPrice(n.Price) {
-			return nil
-		}
-		total += n.Price
-	}
-	return new(rounded(total))
-}
-
 func (r *Result) setCosts(s *simulation, offered typesByPool) {
-	r.CostPerHour = s.costPerHour()
+	r.CostPerHour = s.side().CostPerHour
 	if r.CostPerHour == nil {
 		return
 	}

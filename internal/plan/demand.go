@@ -2,13 +2,14 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
 	"sigs.k8s.io/karpenter/pkg/scheduling"
 	"sigs.k8s.io/karpenter/pkg/utils/resources"
+
+	"github.com/nodefit/nodefit/internal/buyer"
 )
 
 // demand is what a pod asks of a node, whatever its neighbours.
@@ -55,9 +56,7 @@ func (d demand) suits(instanceType *cloudprovider.InstanceType, offering *cloudp
 
 // mismatch says which of a pool's taints or requirements keeps a pod off all of its nodes, or is nil.
 func (p *pool) mismatch(d demand) error {
-	isSoft := func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectPreferNoSchedule }
-	hardTaints := slices.DeleteFunc(slices.Clone(p.taints()), isSoft)
-	if err := hardTaints.ToleratesPod(d.pod); err != nil {
+	if err := buyer.HardTaints(p.taints()).ToleratesPod(d.pod); err != nil {
 		return err
 	}
 	if len(d.requirements) == 0 {

@@ -72,19 +72,16 @@ func (s *simulation) priceOf(n *corev1.Node, offered typesByPool) float64 {
 	if size == nil {
 		return instancetype.Unpriced
 	}
-	i := slices.IndexFunc(size.Offerings, func(o *fit.Offering) bool { return o.Spot == isSpot(n) })
-	if exact := offeringOf(n, size); exact.Spot == isSpot(n) {
-		i = slices.Index(size.Offerings, exact)
-	}
-	if i < 0 {
+	offering := offeringOf(n, size)
+	if offering.Spot != isSpot(n) {
 		return instancetype.Unpriced
 	}
 	for _, instanceType := range offered[s.cloud.pool(n.Labels[karpv1.NodePoolLabelKey])] {
 		if instanceType.Name == size.Name {
-			return instanceType.Offerings[i].Price
+			return instanceType.Offerings[slices.Index(size.Offerings, offering)].Price
 		}
 	}
-	if price, known := size.Offerings[i].Price(); known {
+	if price, known := offering.Price(); known {
 		return price
 	}
 	return instancetype.Unpriced

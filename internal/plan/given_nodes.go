@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"maps"
 
@@ -88,14 +89,19 @@ func (s *simulation) withDefaults(given *corev1.Node) *corev1.Node {
 	return n
 }
 
-// offeringOf is the offering of a size that a node's labels name, or else the first.
+// offeringOf is the offering of a size that a node's labels name, or else the first of its capacity type, or else the first.
 func offeringOf(n *corev1.Node, size *fit.Size) *fit.Offering {
+	var ofCapacityType *fit.Offering
 	for _, offering := range size.Offerings {
-		if offering.ZoneLabel == n.Labels[corev1.LabelTopologyZone] && offering.Spot == isSpot(n) {
+		if offering.Spot != isSpot(n) {
+			continue
+		}
+		if offering.ZoneLabel == n.Labels[corev1.LabelTopologyZone] {
 			return offering
 		}
+		ofCapacityType = cmp.Or(ofCapacityType, offering)
 	}
-	return size.Offerings[0]
+	return cmp.Or(ofCapacityType, size.Offerings[0])
 }
 
 // claimOf is a copy of the NodeClaim that a node has among the inputs, or nil.
