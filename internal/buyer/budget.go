@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 	"sigs.k8s.io/karpenter/pkg/controllers/state"
 
 	"github.com/nodefit/nodefit/internal/allocator"
@@ -35,8 +37,8 @@ func newBudget(a *allocator.Allocator, cluster *state.Cluster) *budget {
 }
 
 // usesOf lists what one node takes.
-func (b *budget) usesOf(p *pool, s *size, offering *fit.Offering) []packer.Use {
-	uses := b.usesOfLimits(p, s)
+func (b *budget) usesOf(p *pool, instanceType *cloudprovider.InstanceType, offering *fit.Offering) []packer.Use {
+	uses := b.usesOfLimits(p, instanceType)
 	need := allocator.NodeNeed(p.verdict.Site, offering.Charge(), p.verdict.Class)
 	for _, resource := range slices.SortedFunc(maps.Keys(need), allocator.Compare) {
 		if i := b.itemOfResource(resource); i != unlimited && need[resource] > 0 {
@@ -46,10 +48,10 @@ func (b *budget) usesOf(p *pool, s *size, offering *fit.Offering) []packer.Use {
 	return uses
 }
 
-func (b *budget) usesOfLimits(p *pool, s *size) []packer.Use {
+func (b *budget) usesOfLimits(p *pool, instanceType *cloudprovider.InstanceType) []packer.Use {
 	var uses []packer.Use
 	for _, name := range slices.Sorted(maps.Keys(p.Spec.Limits)) {
-		capacity := s.Capacity[name]
+		capacity := instanceType.Capacity[name]
 		amount := capacity.AsApproximateFloat64()
 		if name == fit.ResourceNodes {
 			amount = 1
@@ -88,4 +90,24 @@ func (b *budget) add(key item, left float64) int {
 	b.items[key] = len(b.left)
 	b.left = append(b.left, left)
 	return b.items[key]
+}
+
+// places picks the items that limit the number of nodes, and counts the nodes that have taken from each. All of the
+// cluster's are taken to be in each subnet, for a node does not name its own.
+func (b *budget) places(nodes state.StateNodes) map[int]int {
+	inPool := map[string]int{}
+	for _, n := range nodes {
+		inPool[n.Labels()[karpv1.NodePoolLabelKey]]++
+	}
+	places := map[int]int{}
+	for key, i := range b.items {
+		switch {
+		case i == unlimited:
+		case key.limit == fit.ResourceNodes:
+			places[i] = inPool[key.pool.Name]
+		case key.resource.Nodes || key.resource.Subnet != "":
+			places[i] = len(nodes)
+		}
+	}
+	return places
 }

@@ -34,6 +34,8 @@ type Buyer struct {
 	Allocator   *allocator.Allocator
 	// VerdictOf gives the verdict from which the provider has just listed a NodePool's instance types, or nil.
 	VerdictOf func(*karpv1.NodePool) *fit.Verdict
+	// Shapes is asked before each purchase. It is nil for a provider to which the number of shapes does not matter.
+	Shapes func() ShapeBudget
 }
 
 // Request is some pods that Karpenter has found valid.
@@ -46,6 +48,8 @@ type Request struct {
 	Deferred sets.Set[types.UID]
 	Wave     packer.Wave
 	Promised Promises
+	// Coming is what the pods need that kube-scheduler has yet to look at. They are not bought for, but places are kept for them.
+	Coming packer.Amounts
 }
 
 // Promises has other pods for which Karpenter's scheduler has just found room, by the name of a node or of its NodeClaim.
@@ -82,28 +86,35 @@ func (b *Buyer) Buy(ctx context.Context, request Request) (order Order, err erro
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 
-	kinds := modelledKinds(ctx, request.Pods, b.rulesOfRunningPods())
-	if len(kinds) > 0 {
-		order, err = b.buyFor(ctx, kinds, request)
-	}
+	order, err = b.orderFor(ctx, request)
 	taken := sets.New(order.Taken...)
 	order.Declined = slices.DeleteFunc(slices.Clone(request.Pods), taken.Has)
 	return order, err
 }
 
-// buyFor packs again and again, without the kinds that Karpenter may serve better, until all that are left have nodes.
-func (b *Buyer) buyFor(ctx context.Context, kinds []*kind, request Request) (Order, error) {
-	m, err := b.newMarket(ctx, request.Nodes)
-	if err != nil {
+// orderFor takes each dear step only if those before it have left the packer something to do.
+func (b *Buyer) orderFor(ctx context.Context, request Request) (Order, error) {
+	nodePools, err := b.listNodePools(ctx)
+	if err != nil || !slices.ContainsFunc(nodePools, isPacked) {
 		return Order{}, err
 	}
-	if !slices.ContainsFunc(m.pools, func(p *pool) bool { return !p.isLeftToKarpenter() }) {
+	kinds := modelledKinds(ctx, request.Pods, b.rulesOfRunningPods())
+	if len(kinds) == 0 {
 		return Order{}, nil
+	}
+	m, err := b.newMarket(ctx, nodePools, request.Nodes)
+	if err != nil {
+		return Order{}, err
 	}
 	kinds, err = m.probe(ctx, kinds)
 	if err != nil {
 		return Order{}, err
 	}
+	return m.buyFor(ctx, kinds, request)
+}
+
+// buyFor packs again and again, without the kinds that Karpenter may serve better, until all that are left have nodes.
+func (m *market) buyFor(ctx context.Context, kinds []*kind, request Request) (Order, error) {
 	for len(kinds) > 0 {
 		s := m.newStatement(ctx, kinds, request)
 		packed, err := packer.Pack(ctx, &s.Problem, request.Wave)
@@ -112,7 +123,7 @@ func (b *Buyer) buyFor(ctx context.Context, kinds []*kind, request Request) (Ord
 		}
 		order, unserved := s.orderOf(packed)
 		if len(unserved) == 0 {
-			if cheaper, found := s.secondOpinion(ctx, packed.Cost, request); found {
+			if cheaper, found := s.secondOpinion(ctx, packed, request); found {
 				order.Results = cheaper
 			}
 			return order, nil

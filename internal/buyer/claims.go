@@ -12,8 +12,6 @@ import (
 	"sigs.k8s.io/karpenter/pkg/utils/resources"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
-	"github.com/nodefit/nodefit/internal/fit"
-	"github.com/nodefit/nodefit/internal/instancetype"
 	"github.com/nodefit/nodefit/internal/packer"
 )
 
@@ -74,15 +72,15 @@ func (s *statement) claimFor(purchase packer.Purchase, spare packer.Budget) *sch
 	if !meetsMinValues(claim) {
 		return nil
 	}
-	askFor(claim, o.offering)
+	askFor(claim, s.market.shapes.nameOf(o.offering))
 	claim.Annotations[karpv1.NodeClaimMinValuesRelaxedAnnotationKey] = "false"
 	return claim
 }
 
 // askFor has the provider try an offering first. A requirement of one size would break minValues, and leave no second try.
-func askFor(claim *scheduler.NodeClaim, offering *fit.Offering) {
+func askFor(claim *scheduler.NodeClaim, offering string) {
 	claim.Annotations = maps.Clone(claim.Annotations) // it is the template's
-	claim.Annotations[v1beta1.OfferingAnnotation] = instancetype.Name(offering.Size.Name, offering.Spot)
+	claim.Annotations[v1beta1.OfferingAnnotation] = offering
 }
 
 // meetsMinValues also asks what the API server does: a requirement must list as many values as its minValues.
@@ -125,7 +123,7 @@ func (s *statement) sizesFor(
 ) cloudprovider.InstanceTypes {
 	types := cloudprovider.InstanceTypes{o.size.InstanceType}
 	// Whichever is launched, the pool's limits must hold, so the claim keeps the most that any would take.
-	kept := s.market.budget.usesOfLimits(o.pool, o.size)
+	kept := s.market.budget.usesOfLimits(o.pool, o.size.InstanceType)
 	for _, other := range o.pool.sizes {
 		if _, _, err := types.SatisfiesMinValues(o.pool.template.Requirements); len(types) > standBys && err == nil {
 			break
@@ -134,7 +132,7 @@ func (s *statement) sizesFor(
 		if other == o.size || !pods.FitsIn(other.room) || slices.ContainsFunc(kinds, isRefused) {
 			continue
 		}
-		excess := excessOver(kept, s.market.budget.usesOfLimits(o.pool, other))
+		excess := excessOver(kept, s.market.budget.usesOfLimits(o.pool, other.InstanceType))
 		if spare.Allows(excess) {
 			spare.Take(excess)
 			kept = append(kept, excess...)

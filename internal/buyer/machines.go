@@ -44,7 +44,7 @@ func (s *statement) machinesOf(p *pool) []*packer.Machine {
 				kindsIn[where] = s.kindsThatAccept(p, listed)
 			}
 			if _, known := usesByCapacityType[offering.CapacityType()]; !known {
-				usesByCapacityType[offering.CapacityType()] = s.market.budget.usesOf(p, size, offering)
+				usesByCapacityType[offering.CapacityType()] = s.market.budget.usesOf(p, size.InstanceType, offering)
 			}
 			o := offer{pool: p, size: size, offering: offering}
 			m := s.newMachine(o, listed.Price, kindsIn[where])
@@ -83,5 +83,6 @@ func (s *statement) newMachine(o offer, price float64, acceptsPlacement []bool) 
 		Price:  price,
 		VCPUs:  o.size.known.VCPUs,
 		Family: string(o.size.known.Family) + "/" + o.offering.CapacityType(),
+		IsNew:  s.market.shapes.isNew(ShapeOf(o.pool.Name, o.offering)),
 	}
 }

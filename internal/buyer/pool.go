@@ -24,7 +24,8 @@ type pool struct {
 	verdict  *fit.Verdict
 	template *scheduler.NodeClaimTemplate
 	// sizes has those with an available offering, the cheapest first.
-	sizes []*size
+	sizes     []*size
+	sizeNamed map[string]*size
 }
 
 // size is an instance type in one pool.
@@ -59,7 +60,9 @@ func newPool(
 		}
 	}
 	slices.SortStableFunc(p.sizes, func(a, b *size) int { return cmp.Compare(a.leastCost, b.leastCost) })
+	p.sizeNamed = make(map[string]*size, len(p.sizes))
 	for i, s := range p.sizes {
+		p.sizeNamed[s.Name] = s
 		s.index = i
 		s.choosable = s.permitted && p.leavesEnoughChoice(s)
 	}
@@ -104,8 +107,14 @@ func (p *pool) asksFor(instanceType *cloudprovider.InstanceType) bool {
 	return false
 }
 
-func (p *pool) isLeftToKarpenter() bool {
-	return p.Annotations[v1beta1.PackingAnnotation] == v1beta1.PackingKarpenter
+func isPacked(nodePool *karpv1.NodePool) bool {
+	return nodePool.Annotations[v1beta1.PackingAnnotation] != v1beta1.PackingKarpenter
+}
+
+// permits reports whether the packer's NodeClaims may allow a size.
+func (p *pool) permits(instanceType *cloudprovider.InstanceType) bool {
+	s := p.sizeNamed[instanceType.Name]
+	return s != nil && s.permitted
 }
 
 // leavesEnoughChoice reports whether a full node of a size has as many stand-bys as the pool's minValues ask for.

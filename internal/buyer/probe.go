@@ -72,10 +72,6 @@ func (m *market) newTopology(ctx context.Context, kinds []*kind) (*scheduler.Top
 // Karpenter would buy for it in a pool in which the packer cannot.
 func (m *market) probePool(ctx context.Context, p *pool, kinds []*kind) (goOn []*kind) {
 	claim := p.emptyClaim(m.topology)
-	byType := map[*cloudprovider.InstanceType]*size{}
-	for _, s := range p.sizes {
-		byType[s.InstanceType] = s
-	}
 	bestEffort := karpoptions.FromContext(ctx).MinValuesPolicy == karpoptions.MinValuesPolicyBestEffort
 	relaxes := bestEffort && p.template.Requirements.HasMinValues()
 	for _, k := range kinds {
@@ -86,10 +82,11 @@ func (m *market) probePool(ctx context.Context, p *pool, kinds []*kind) (goOn []
 		}
 		found := place{requirements: requirements, sizes: make([]bool, len(p.sizes))}
 		for _, instanceType := range types {
-			found.sizes[byType[instanceType].index] = byType[instanceType].permitted
+			s := p.sizeNamed[instanceType.Name]
+			found.sizes[s.index] = s.permitted
 		}
 		canBuy := slices.ContainsFunc(p.sizes, func(s *size) bool { return found.sizes[s.index] && s.choosable })
-		if canBuy && !relaxes && !p.isLeftToKarpenter() && p.settlesLabelsOf(k) {
+		if canBuy && !relaxes && isPacked(p.NodePool) && p.settlesLabelsOf(k) {
 			k.places[p] = found
 			goOn = append(goOn, k)
 		}

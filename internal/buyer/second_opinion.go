@@ -31,39 +31,63 @@ const (
 	worthLargerNodes  = 1.02
 )
 
-// secondOpinion gives Karpenter's own packing if that beats a cost, as it can for few pods or few sizes. Near a limit it may
-// be for only some of the pods, and leave the others to the last wave.
+// secondOpinion gives Karpenter's own packing if that beats the packer's, as it can for few pods or few sizes. Near a limit
+// it may be for only some of the pods, and leave the others to the last wave.
 func (s *statement) secondOpinion(
 	ctx context.Context,
-	cost float64,
+	packed packer.Result,
 	request Request,
-) (_ scheduler.Results, isCheaper bool) {
-	sizes := 0
-	for _, p := range s.market.pools {
-		sizes += len(p.sizes)
-	}
-	// Karpenter would give promised room out a second time, and buy for deferred pods.
-	isComparable := len(request.Promised) == 0 && !slices.Contains(s.Deferred, true)
-	if cost == 0 || !isComparable || sizes*len(s.pods) > quickSolve {
+) (_ scheduler.Results, isBetter bool) {
+	if packed.Cost == 0 || !s.canAskKarpenter(request) {
 		return scheduler.Results{}, false
 	}
 	results, err := s.market.solve(ctx, s.pods)
 	if err != nil { // the packer's order stands
 		return scheduler.Results{}, false
 	}
-	t := s.market.newTill()
-	results.NewNodeClaims = t.payForEach(results.NewNodeClaims, func(s *size) bool { return s.permitted })
-	rivalCost := t.spent
+	t := s.market.newTill(s.market.pools, s.shapesBegunBy(packed), (*pool).permits)
+	results.NewNodeClaims = t.payForEach(results.NewNodeClaims)
+	rival := packer.Result{Cost: t.spent, Nodes: len(results.NewNodeClaims)}
 	if rest := leftOutOf(results, s.pods); len(rest) > 0 {
 		if request.Wave == packer.LastWave || len(results.NewNodeClaims) == 0 {
 			return scheduler.Results{}, false
 		}
-		rivalCost += s.costOfRest(ctx, rest, t.budget)
+		lastWave := s.packRest(ctx, rest, t)
+		rival.Cost += lastWave.Cost
+		rival.Nodes += lastWave.Nodes
 	}
+	margin := worthExactPacking
 	if t.largestVCPUs > packer.ModestVCPUs {
-		return results, rivalCost*worthLargerNodes < cost
+		margin = worthLargerNodes
 	}
-	return results, rivalCost*worthExactPacking < cost
+	placesSaved := float64(max(packed.Nodes-rival.Nodes, 0))
+	return results, rival.Cost*margin < packed.Cost+placesSaved*packed.PlacePrice
+}
+
+func (s *statement) canAskKarpenter(request Request) bool {
+	sizes := 0
+	for _, p := range s.market.pools {
+		sizes += len(p.sizes)
+	}
+	// Karpenter would give promised room out a second time, and buy for deferred pods.
+	isComparable := len(request.Promised) == 0 && !slices.Contains(s.Deferred, true)
+	return isComparable && sizes*len(s.pods) <= quickSolve
+}
+
+// shapesBegunBy is a budget for no more new shapes than a result's purchases have, or nil where shapes do not count.
+func (s *statement) shapesBegunBy(packed packer.Result) *ShapeBudget {
+	shapes := s.market.shapes.clone()
+	if shapes == nil {
+		return nil
+	}
+	begun := sets.New[*packer.Machine]()
+	for _, purchase := range packed.Purchases {
+		if purchase.Machine.IsNew {
+			begun.Insert(purchase.Machine)
+		}
+	}
+	shapes.New = begun.Len()
+	return shapes
 }
 
 func (m *market) solve(ctx context.Context, pods []*corev1.Pod) (scheduler.Results, error) {
@@ -88,14 +112,15 @@ func leftOutOf(results scheduler.Results, pods []*corev1.Pod) []*corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return placed.Has(pod.UID) })
 }
 
-// costOfRest is what the last wave would pay for some pods, with what is left of a budget. It is infinite if that is too little.
-func (s *statement) costOfRest(ctx context.Context, rest []*corev1.Pod, left *budget) float64 {
+// packRest is what the last wave would buy for some pods, with what a till has left. Its cost is infinite if that is too little.
+func (s *statement) packRest(ctx context.Context, rest []*corev1.Pod, t *till) packer.Result {
 	after := *s.market
-	after.budget = left
+	after.budget = t.budget
+	after.shapes = t.shapes
 	after.nodes = nil // Karpenter has filled them
 	packed, err := packer.Pack(ctx, &after.newStatement(ctx, s.kinds, Request{Pods: rest}).Problem, packer.LastWave)
 	if err != nil || len(packed.Unserved) > 0 {
-		return math.Inf(1)
+		return packer.Result{Cost: math.Inf(1)}
 	}
-	return packed.Cost
+	return packed
 }

@@ -36,6 +36,9 @@ func (m *market) newStatement(ctx context.Context, kinds []*kind, request Reques
 	}
 	s.settleZones()
 	s.Budget = m.budget.left
+	s.Places = m.budget.places(m.nodes)
+	s.Coming = request.Coming
+	s.Variety = m.variety()
 	return s
 }
 

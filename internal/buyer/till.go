@@ -2,66 +2,97 @@ package buyer
 
 import (
 	"context"
-	"slices"
 
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
 
 	"github.com/nodefit/nodefit/internal/instancetype"
-	"github.com/nodefit/nodefit/internal/packer"
 )
 
-// Payable keeps those of Karpenter's NodeClaims that quota and subnets can pay for together. Its scheduler sees only whether
-// each could be paid for alone.
+// Payable keeps those of Karpenter's NodeClaims that quota, subnets and the budget of shapes can pay for together. Its
+// scheduler sees only whether each could be paid for alone.
 func (b *Buyer) Payable(ctx context.Context, claims []*scheduler.NodeClaim) ([]*scheduler.NodeClaim, error) {
-	m, err := b.newMarket(ctx, nil)
+	nodePools, err := b.listNodePools(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return m.newTill().payForEach(claims, func(*size) bool { return true }), nil
+	var pools []*pool
+	for _, nodePool := range nodePools {
+		if verdict := b.VerdictOf(nodePool); verdict != nil {
+			pools = append(pools, &pool{NodePool: nodePool, verdict: verdict}) // the NodeClaims bring their sizes
+		}
+	}
+	anySize := func(*pool, *cloudprovider.InstanceType) bool { return true }
+	return b.newTill(pools, b.shapeBudget(), anySize).payForEach(claims), nil
 }
 
-// till pays for Karpenter's NodeClaims, one after another, out of a budget of its own.
+// till pays for Karpenter's NodeClaims, one after another, out of budgets of its own.
 type till struct {
-	market       *market
-	budget       *budget
+	pools  map[string]*pool
+	takes  sizeTest
+	budget *budget
+	shapes *ShapeBudget
+
 	spent        float64
 	largestVCPUs int
 }
 
-func (m *market) newTill() *till { return &till{market: m, budget: newBudget(m.Allocator, m.Cluster)} }
+type sizeTest func(*pool, *cloudprovider.InstanceType) bool
 
-// payForEach gives the NodeClaims that it can pay for, in sizes that pass a test, and has each ask for that size.
-func (t *till) payForEach(claims []*scheduler.NodeClaim, test func(*size) bool) (paid []*scheduler.NodeClaim) {
+func (b *Buyer) newTill(pools []*pool, shapes *ShapeBudget, takes sizeTest) *till {
+	t := &till{pools: map[string]*pool{}, takes: takes, budget: newBudget(b.Allocator, b.Cluster), shapes: shapes}
+	for _, p := range pools {
+		t.pools[p.Name] = p
+	}
+	return t
+}
+
+// payForEach gives the NodeClaims that it can pay for, and has each ask for the offering that it has paid for.
+func (t *till) payForEach(claims []*scheduler.NodeClaim) (paid []*scheduler.NodeClaim) {
 	for _, claim := range claims {
-		choice, uses, found := t.bestFor(claim, test)
-		if !found {
+		p := t.pools[claim.NodePoolName]
+		if p == nil {
 			continue
 		}
+		choice := t.bestFor(p, claim)
+		if choice == nil {
+			continue
+		}
+		uses := t.budget.usesOf(p, choice.Type, choice.Offering)
 		t.budget.left.Take(uses)
+		t.shapes.take(ShapeOf(p.Name, choice.Offering))
 		t.spent += choice.Price
 		t.largestVCPUs = max(t.largestVCPUs, choice.Size.VCPUs)
-		askFor(claim, choice.Offering)
+		askFor(claim, t.shapes.nameOf(choice.Offering))
 		paid = append(paid, claim)
 	}
 	return paid
 }
 
-func (t *till) bestFor(
-	claim *scheduler.NodeClaim,
-	test func(*size) bool,
-) (_ instancetype.Choice, _ []packer.Use, found bool) {
-	p := t.market.pool(claim.NodePoolName)
-	if p == nil {
-		return instancetype.Choice{}, nil, false
-	}
+// worthNewShape is how many times as much a node may cost, for its shape to be one that exists.
+const worthNewShape = 1.02
+
+// bestFor is nil if none of a NodeClaim's offerings can be paid for.
+func (t *till) bestFor(p *pool, claim *scheduler.NodeClaim) *instancetype.Choice {
+	var cheapest *instancetype.Choice
 	for _, choice := range instancetype.Choices(p.verdict.Site.Market, claim.InstanceTypeOptions, claim.Requirements, nil) {
-		i := slices.IndexFunc(p.sizes, func(s *size) bool { return s.Name == choice.Size.Name })
-		if i < 0 || !test(p.sizes[i]) {
-			continue
-		}
-		if uses := t.budget.usesOf(p, p.sizes[i], choice.Offering); t.budget.left.Allows(uses) {
-			return choice, uses, true
+		switch {
+		case cheapest != nil && choice.Price > cheapest.Price*worthNewShape:
+			return cheapest
+		case !t.canPay(p, choice):
+		case !t.shapes.isNew(ShapeOf(p.Name, choice.Offering)):
+			return &choice
+		case cheapest == nil:
+			cheapest = &choice
 		}
 	}
-	return instancetype.Choice{}, nil, false
+	return cheapest
+}
+
+func (t *till) canPay(p *pool, choice instancetype.Choice) bool {
+	if !t.takes(p, choice.Type) || !t.shapes.allows(ShapeOf(p.Name, choice.Offering)) {
+		return false
+	}
+	uses := t.budget.usesOf(p, choice.Type, choice.Offering) // this can add to the budget, so it comes first
+	return t.budget.left.Allows(uses)
 }

@@ -48,6 +48,14 @@ func (f fleet) cost() float64 {
 	return total
 }
 
+func (f fleet) vCPUs() int {
+	total := 0
+	for _, m := range f {
+		total += m.VCPUs
+	}
+	return total
+}
+
 func (f fleet) nodes() []Node {
 	nodes := make([]Node, len(f))
 	for i, m := range f {

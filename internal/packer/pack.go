@@ -19,35 +19,60 @@ func Pack(ctx context.Context, p *Problem, wave Wave) (Result, error) {
 	waiting := landed.left
 	waiting.pods = slices.DeleteFunc(waiting.pods, func(pod int) bool { return p.Deferred != nil && p.Deferred[pod] })
 	budget := p.Budget
-	for _, machines := range p.Tiers {
+	begun := 0
+	for i, machines := range p.Tiers {
 		held, others := waiting.part(machines)
 		if len(held) == 0 {
 			continue
 		}
-		best := choose(ctx, waiting.with(held), machines, budget, wave)
-		r.add(best)
-		budget = budget.after(slices.Concat(best.now, best.later))
+		t := tier{batch: waiting.with(held), machines: machines, left: budget, wave: wave}
+		t, best := t.sparePlaces(ctx, t.choose(ctx))
+		if p.Variety != nil {
+			later := slices.Concat(p.Tiers[i+1:]...)
+			keptBack := len(waiting.with(others).neededOf(later, later))
+			best = t.narrow(ctx, best, max(p.Variety.MostNew-begun-keptBack, 0))
+			begun += len(best.newMachines())
+		}
+		r.add(best, t.placePrice)
+		budget = budget.after(best.all())
 		waiting = best.unserved.with(slices.Sorted(slices.Values(slices.Concat(best.unserved.pods, others))))
 	}
 	r.Unserved = waiting.pods
 	return r, ctx.Err()
 }
 
-func (r *Result) add(o outcome) {
+func (r *Result) add(o outcome, placePrice float64) {
 	for i, m := range o.now {
-		r.Purchases = append(r.Purchases, Purchase{Machine: m, Pods: o.podsOn[i]})
+		r.Purchases = append(r.Purchases, Purchase{Machine: m.asListed(), Pods: o.podsOn[i]})
 	}
-	r.Cost += o.cost()
+	for _, m := range o.all() {
+		r.Cost += m.asListed().Price
+		r.Nodes++
+	}
+	r.PlacePrice = max(r.PlacePrice, placePrice)
+}
+
+// tier is the machines of one NodePool, with the pods and the budget that the NodePools before it have left.
+type tier struct {
+	batch
+	machines []*Machine
+	left     Budget
+	wave     Wave
+	// placePrice is part of the price of each machine.
+	placePrice float64
 }
 
 // choose takes the best fleet of modest nodes, unless one with larger nodes is much better.
-func choose(ctx context.Context, b batch, machines []*Machine, budget Budget, wave Wave) outcome {
-	modest := modestOf(machines, b)
-	best := newShop(b.Problem, modest).search(ctx, b, budget, wave)
-	if len(modest) == len(machines) {
+func (t tier) choose(ctx context.Context) outcome {
+	search := func(machines []*Machine) outcome {
+		return newShop(t.Problem, machines).search(ctx, t.batch, t.left, t.wave)
+	}
+	modest := modestOf(t.machines, t.batch)
+	best := search(modest)
+	if len(modest) == len(t.machines) {
 		return best
 	}
-	if larger := newShop(b.Problem, machines).search(ctx, b, budget, wave); larger.beats(best, worthLargerNodes) {
+	if larger := search(t.machines); larger.beats(best, worthLargerNodes) {
 		return larger
 	}
 	return best

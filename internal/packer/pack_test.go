@@ -243,3 +243,85 @@ func TestPackFailsOnceItsTimeIsUp(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func isNew(m *Machine) *Machine {
+	m.IsNew = true
+	return m
+}
+
+func TestANewMachineMustSaveMoreThanTwoPercent(t *testing.T) {
+	for price, want := range map[float64]string{0.99: "in use", 0.97: "new"} {
+		p := problemOf(
+			[]Group{{Needs: needs(1, 4)}},
+			[]int{64},
+			machine("in use", 16, 4, 1),
+			isNew(machine("new", 16, 4, price)),
+		)
+		p.Variety = &Variety{MostNew: 5}
+		if got := vCPUsByFamily(pack(t, p, LastWave)); got[want] != 64 {
+			t.Errorf("with a new machine at %g, got %v", price, got)
+		}
+	}
+}
+
+// The machine in use leaves 12 vCPUs idle, which is 2% of 600.
+func TestALargeClusterMayIdleALittleToSaveANewMachine(t *testing.T) {
+	for running, want := range map[int]float64{300: 4, 600: 16} {
+		p := problemOf([]Group{{Needs: needs(1, 4)}}, []int{4}, machine("D", 16, 4, 1), isNew(machine("D", 4, 4, 1)))
+		p.Variety = &Variety{MostNew: 5, RunningVCPUs: running}
+		wantCost(t, pack(t, p, LastWave), want)
+	}
+}
+
+// Each group has a cheap machine of its own, and only the dear one holds both.
+func TestOneNewMachineIsOneThatHoldsAllPods(t *testing.T) {
+	lean := isNew(machine("lean", 16, 1, 1))
+	rich := isNew(machine("rich", 2, 32, 2))
+	groups := []Group{{Needs: needs(16, 16)}, {Needs: needs(2, 64)}}
+	p := problemOf(groups, []int{1, 1}, lean, rich, isNew(machine("dear", 32, 4, 3)))
+	for most, want := range map[int]float64{2: 16*1 + 2*2, 1: 32 * 3} {
+		p.Variety = &Variety{MostNew: most}
+		wantCost(t, pack(t, p, LastWave), want)
+	}
+}
+
+// The first tier would be cheapest with two machines, of 16 and 4 vCPUs.
+func TestATierLeavesANewMachineForThePodsOfTheNext(t *testing.T) {
+	large := isNew(machine("first", 16, 4, 1))
+	small := isNew(machine("first", 4, 4, 1.01))
+	huge := isNew(machine("second", 32, 4, 1))
+	p := problemOf([]Group{{Needs: needs(1, 4)}, {Needs: needs(32, 4)}}, []int{20, 1}, large, small, huge)
+	p.Tiers = [][]*Machine{{large, small}, {huge}}
+	large.Uses = []Use{{Item: 0, Amount: 1}}
+	small.Uses = large.Uses
+	p.Budget = Budget{2}
+	p.Variety = &Variety{MostNew: 2}
+	wantCost(t, pack(t, p, LastWave), 2*16+32)
+}
+
+// Eight small nodes cost 32, and one large one 40.
+func TestNodesGrowAsPlacesRunOut(t *testing.T) {
+	place := Use{Item: 0, Amount: 1}
+	for name, c := range map[string]struct {
+		taken  int
+		coming Amounts
+		cost   float64
+	}{
+		"plenty":              {cost: 32},
+		"most are taken":      {taken: 400, cost: 40},
+		"many pods will come": {coming: needs(1, 4).Times(3000), cost: 40},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := problemOf(
+				[]Group{{Needs: needs(1, 4)}},
+				[]int{32},
+				machine("small", 4, 4, 1, place),
+				machine("large", 32, 4, 1.25, place),
+			)
+			p.Budget = Budget{100}
+			p.Places = map[int]int{place.Item: c.taken}
+			p.Coming = c.coming
+			wantCost(t, pack(t, p, LastWave), c.cost)
+		})
+	}
+}

@@ -21,6 +21,20 @@ type Problem struct {
 	Budget Budget
 	// Zones lists those of the machines, the one to prefer first.
 	Zones []string
+	// Places has the items of the budget of which a node takes the same whatever its size, and how many nodes have taken theirs.
+	Places map[int]int
+	// Coming is what some pods need that are not in the queue yet, and soon may be.
+	Coming Amounts
+	// Variety is nil where it does not matter how many different machines are bought.
+	Variety *Variety
+}
+
+// Variety keeps the different machines few.
+type Variety struct {
+	// MostNew is how many different machines with IsNew may be bought.
+	MostNew int
+	// RunningVCPUs is those of the nodes that have been bought before.
+	RunningVCPUs int
 }
 
 // Group is pods that are alike.
@@ -59,6 +73,11 @@ type Machine struct {
 	// Family is the same for machines that differ only in how large they are.
 	Family string
 	Uses   []Use
+	// IsNew is set for one that adds to the variety.
+	IsNew bool
+
+	// listed is set in a copy at another price.
+	listed *Machine
 }
 
 // Wave says whether another purchase may follow.
@@ -80,6 +99,10 @@ type Result struct {
 	Unserved []int
 	// Cost is that of the purchases, with what the last wave is expected to add.
 	Cost float64
+	// Nodes counts the nodes that this pays for.
+	Nodes int
+	// PlacePrice is what it was worth to buy one node fewer. It is 0 where places are plenty.
+	PlacePrice float64
 }
 
 // Purchase is one node to buy.

@@ -17,6 +17,8 @@ type outcome struct {
 	unserved batch
 }
 
+func (o outcome) all() fleet { return slices.Concat(o.now, o.later) }
+
 func (o outcome) cost() float64 { return o.now.cost() + o.later.cost() }
 
 // beats reports whether an outcome holds more pods than another, or as many for less than a share of its cost.
@@ -38,9 +40,18 @@ const (
 
 // search tries each way of starting a fleet, and gives the best.
 func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) outcome {
-	var best outcome
-	for i, start := range s.starts(ctx, b, budget) {
-		if o := s.try(ctx, b, start, budget, wave); i == 0 || o.beats(best, 1) {
+	var outcomes []outcome
+	for _, start := range s.starts(ctx, b, budget) {
+		outcomes = append(outcomes, s.try(ctx, b, start, budget, wave))
+	}
+	return bestOf(outcomes)
+}
+
+// bestOf gives the first of equals. There must be one.
+func bestOf(outcomes []outcome) outcome {
+	best := outcomes[0]
+	for _, o := range outcomes[1:] {
+		if o.beats(best, 1) {
 			best = o
 		}
 	}
@@ -50,7 +61,7 @@ func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) ou
 // try completes a fleet, in two waves where that is allowed and saves something.
 func (s *shop) try(ctx context.Context, b batch, start fleet, budget Budget, wave Wave) outcome {
 	inTwo := s.inTwoWaves(ctx, b, start, budget)
-	all := slices.Concat(inTwo.now, inTwo.later)
+	all := inTwo.all()
 	if wave == LastWave {
 		return s.inLastWave(ctx, b, all, budget)
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
 
+	"github.com/nodefit/nodefit/internal/buyer"
 	"github.com/nodefit/nodefit/internal/instancetype"
 )
 
@@ -132,7 +133,7 @@ func (s *simulation) launch(claim *scheduler.NodeClaim, pods []*corev1.Pod) erro
 	if len(choices) == 0 {
 		return errNoOffering
 	}
-	choice := instancetype.Best(choices, claim.Annotations)
+	choice := buyer.Chosen(choices, claim.Annotations)
 	gate, why := s.cloud.launch(p, choice.Offering)
 	if gate == "" {
 		s.addNode(p, choice, claim.Requirements, pods)

@@ -53,12 +53,13 @@ func fifthInAFamily(tb testing.TB, services []fixture.Service) []input.File {
 	return []input.File{fixture.Usage(quotas)}
 }
 
+var conditions = []struct {
+	name  string
+	apply condition
+}{{"plain", asTheyAre}, {"zones", halfOverZones}, {"quota", fifthInAFamily}, {"apart", fifthOnePerNode}}
+
 // BenchmarkPacking gives the cost of the packer's nodes and of Karpenter's, each over the lower bound.
 func BenchmarkPacking(b *testing.B) {
-	conditions := []struct {
-		name  string
-		apply condition
-	}{{"plain", asTheyAre}, {"zones", halfOverZones}, {"quota", fifthInAFamily}, {"apart", fifthOnePerNode}}
 	for _, c := range conditions {
 		for _, families := range []string{"D", "DEF"} {
 			b.Run(c.name+"-"+families, func(b *testing.B) {

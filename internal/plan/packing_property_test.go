@@ -24,6 +24,9 @@ type trial struct {
 	regionQuota  int
 	cpuLimit     int
 	subnetPrefix int
+	// shapes and batches count only where a test says so.
+	shapes  int
+	batches int
 }
 
 func drawTrial(random *rand.Rand) trial {
@@ -51,6 +54,8 @@ func drawTrial(random *rand.Rand) trial {
 	c.regionQuota = vCPUs * pick(0, 0, 0, 0, 8, 20) / 10
 	c.cpuLimit = vCPUs * pick(0, 0, 0, 0, 8, 20) / 10
 	c.subnetPrefix = pick(0, 0, 0, 28, 29)
+	c.shapes = pick(1, 2, 3, 6, 20)
+	c.batches = pick(1, 2, 4)
 	return c
 }
 
@@ -87,8 +92,7 @@ func (c trial) files(t *testing.T, pool input.File) []input.File {
 		files = append(files, fixture.Usage(quotas))
 	}
 	if c.subnetPrefix > 0 {
-		cluster := fixture.Text("cluster.json", overlayInside, subnetID)
-		files = append(files, cluster, fixture.Text("subnet.json", emptySubnet, subnetID, c.subnetPrefix))
+		files = append(files, inSubnet(c.subnetPrefix)...)
 	}
 	return files
 }
@@ -163,6 +167,22 @@ func TestPackedNodesKeepToEveryBoundAndRule(t *testing.T) {
 		}
 		for _, s := range c.services {
 			wantRulesKept(t, s, nodes)
+		}
+	})
+}
+
+func TestPurchasesKeepToABudgetOfShapes(t *testing.T) {
+	forEachTrial(t, func(t *testing.T, c trial) {
+		f := newFeed(t, c.files(t, c.pool())...).withShapes(c.shapes).inBatches(c.batches)
+		if f.shapes().Len() > c.shapes || len(f.refused) > 0 {
+			t.Errorf("the shapes are %v; refused: %v", f.shapes(), f.refused)
+		}
+		wantWithinBounds(t, c, f.nodes)
+		// One shape in each zone can hold any of the pods of one batch.
+		hasEnough := c.batches == 1 && (c.shapes >= 3 || !c.spreads())
+		isUnbounded := c.familyQuota+c.regionQuota+c.cpuLimit+c.subnetPrefix == 0
+		if hasEnough && isUnbounded && len(f.unplaced) > 0 {
+			t.Errorf("%d pods stay Pending", len(f.unplaced))
 		}
 	})
 }

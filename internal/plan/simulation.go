@@ -22,6 +22,7 @@ import (
 	karpoptions "sigs.k8s.io/karpenter/pkg/operator/options"
 
 	"github.com/nodefit/nodefit/internal/allocator"
+	"github.com/nodefit/nodefit/internal/buyer"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/survey"
 )
@@ -36,6 +37,7 @@ type simulation struct {
 	overlays    *nodeoverlay.Controller
 	cluster     *state.Cluster
 	provisioner *provisioning.Provisioner
+	buyer       *buyer.Buyer
 	clock       *clocktesting.FakeClock
 
 	// nodes are those that the simulation has launched. Those among the inputs are called the given nodes.
@@ -92,6 +94,7 @@ func newSimulation(in *inputs, site *fit.Site, pools []*pool, now time.Time) *si
 	s.cluster = state.NewCluster(s.clock, s.store, s.provider)
 	s.overlays = nodeoverlay.NewController(s.clock, s.store, s.cloud, overlaid, s.cluster)
 	s.provisioner = provisioning.NewProvisioner(s.store, noEvents{}, s.provider, s.cluster, s.clock, nil, nil)
+	s.buyer = s.newBuyer()
 	for _, p := range pools {
 		s.store.add(p.ready)
 	}

@@ -12,6 +12,17 @@ import (
 	"github.com/nodefit/nodefit/internal/packer"
 )
 
+func (s *simulation) newBuyer() *buyer.Buyer {
+	return &buyer.Buyer{
+		API:         s.store,
+		Cluster:     s.cluster,
+		Provider:    s.provider,
+		Provisioner: s.provisioner,
+		Allocator:   s.cloud.allocator,
+		VerdictOf:   func(pool *karpv1.NodePool) *fit.Verdict { return s.cloud.pool(pool.Name).Verdict },
+	}
+}
+
 // runPacker buys in two waves, as nodefit's provider does. Pods land where the packer expects them.
 func (s *simulation) runPacker(ctx context.Context, waiting []*corev1.Pod) error {
 	index := indexPods(waiting)
@@ -44,15 +55,7 @@ func (s *simulation) order(ctx context.Context, pods []*corev1.Pod, wave packer.
 	if err := s.sync(ctx); err != nil {
 		return buyer.Order{}, err
 	}
-	b := buyer.Buyer{
-		API:         s.store,
-		Cluster:     s.cluster,
-		Provider:    s.provider,
-		Provisioner: s.provisioner,
-		Allocator:   s.cloud.allocator,
-		VerdictOf:   func(pool *karpv1.NodePool) *fit.Verdict { return s.cloud.pool(pool.Name).Verdict },
-	}
-	order, err := b.Buy(ctx, buyer.Request{Nodes: s.cluster.DeepCopyNodes().Active(), Pods: pods, Wave: wave})
+	order, err := s.buyer.Buy(ctx, buyer.Request{Nodes: s.cluster.DeepCopyNodes().Active(), Pods: pods, Wave: wave})
 	if err != nil {
 		s.packerFault = err
 		return buyer.Order{Declined: pods}, ctx.Err()

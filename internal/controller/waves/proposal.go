@@ -10,6 +10,8 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/karpenter/pkg/controllers/state"
 	nodeutil "sigs.k8s.io/karpenter/pkg/utils/node"
+	podutil "sigs.k8s.io/karpenter/pkg/utils/pod"
+	"sigs.k8s.io/karpenter/pkg/utils/resources"
 
 	"github.com/nodefit/nodefit/internal/buyer"
 	"github.com/nodefit/nodefit/internal/packer"
@@ -32,6 +34,10 @@ func (p *provisioner) propose(
 ) (proposal, error) {
 	request := buyer.Request{Nodes: p.Cluster.DeepCopyNodes().Active(), Promised: promised}
 	pending, err := nodeutil.GetProvisionablePods(ctx, p.API)
+	if err != nil {
+		return proposal{}, err
+	}
+	request.Coming, err = p.coming(ctx)
 	if err != nil {
 		return proposal{}, err
 	}
@@ -58,6 +64,24 @@ func (p *provisioner) propose(
 		proposed.order = order
 	}
 	return proposed, nil
+}
+
+// coming adds up the pods that kube-scheduler has yet to look at. It takes minutes over a large burst.
+func (p *provisioner) coming(ctx context.Context) (packer.Amounts, error) {
+	pods, err := p.podsWithoutNode(ctx)
+	if err != nil {
+		return packer.Amounts{}, err
+	}
+	isVerdict := func(c corev1.PodCondition) bool { return c.Type == corev1.PodScheduled }
+	var total packer.Amounts
+	for i := range pods {
+		pod := &pods[i]
+		isQueued := podutil.IsActive(pod) && !slices.ContainsFunc(pod.Status.Conditions, isVerdict)
+		if isQueued && !podutil.IsOwnedByDaemonSet(pod) {
+			total = total.Plus(packer.AmountsOf(resources.RequestsForPods(pod)))
+		}
+	}
+	return total, nil
 }
 
 // deferredOf picks the pods of open waves, which wait to see what is left over. If Karpenter has promised room on a wave's

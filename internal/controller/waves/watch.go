@@ -14,13 +14,13 @@ func (p *provisioner) watchWaves(ctx context.Context) error {
 	if p.record.isEmpty() {
 		return nil
 	}
-	pods := &corev1.PodList{}
-	if err := p.API.List(ctx, pods, client.MatchingFields{"spec.nodeName": ""}, client.UnsafeDisableDeepCopy); err != nil {
+	pods, err := p.podsWithoutNode(ctx)
+	if err != nil {
 		return err
 	}
 	waiting := sets.New[types.UID]()
-	for i := range pods.Items {
-		waiting.Insert(pods.Items[i].UID)
+	for i := range pods {
+		waiting.Insert(pods[i].UID)
 	}
 	launched := p.launchedClaims()
 	stateOf := func(name string) claimState {
@@ -35,6 +35,13 @@ func (p *provisioner) watchWaves(ctx context.Context) error {
 	}
 	p.roundIsDue = p.roundIsDue || leftPods
 	return nil
+}
+
+// podsWithoutNode gives the cache's own, which must not be changed.
+func (p *provisioner) podsWithoutNode(ctx context.Context) ([]corev1.Pod, error) {
+	pods := &corev1.PodList{}
+	err := p.API.List(ctx, pods, client.MatchingFields{"spec.nodeName": ""}, client.UnsafeDisableDeepCopy)
+	return pods.Items, err
 }
 
 type launchedClaim struct {
