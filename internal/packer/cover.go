@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// cover buys for all of a batch, one machine after another: each time the one whose pods are worth most for its price.
+// cover buys for all of some lots, one machine after another: each time the one whose pods are worth most for its price.
 // It ends at the step where one machine for all the rest comes cheapest. If the budget runs out, it gives what it has.
-func (s *shop) cover(ctx context.Context, b batch, budget Budget) fleet {
+func (s *shop) cover(ctx context.Context, lots []lot, budget Budget) fleet {
 	budget = slices.Clone(budget)
-	lots := b.lots()
+	lots = slices.Clone(lots)
 	var bought, best fleet
 	bestCost := math.Inf(1)
 	for len(lots) > 0 && bought.cost() < bestCost && ctx.Err() == nil {
@@ -35,6 +35,16 @@ func (s *shop) cover(ctx context.Context, b batch, budget Budget) fleet {
 		return bought
 	}
 	return best
+}
+
+// coverEachZone covers the lots of one zone after another, so that each can end with one machine for all its rest.
+func (s *shop) coverEachZone(ctx context.Context, lots []lot, budget Budget) fleet {
+	var bought fleet
+	for _, zone := range s.Zones {
+		inZone := slices.DeleteFunc(slices.Clone(lots), func(l lot) bool { return l.zone != zone })
+		bought = append(bought, s.cover(ctx, inZone, budget.after(bought))...)
+	}
+	return bought
 }
 
 // deal is a machine with the pods that it would take.

@@ -10,6 +10,9 @@ type guess struct {
 	mixes []mix
 	// exact is set where a node takes its mix in just its proportions, and no other pod fills the room that this leaves.
 	exact bool
+	// roomy is set where only nodes count that hold several of the largest pods. A smaller node is full only if it gets more
+	// than its share of the small pods, and there may not be enough of those for many such nodes.
+	roomy bool
 }
 
 // mix tells for each group whether it is on a node.
@@ -21,8 +24,8 @@ func (p *Problem) guesses(lots []lot) []guess {
 	lean, rich := p.halvesByMemory(lots)
 	return []guess{
 		{mixes: []mix{all}, exact: true},
-		{mixes: []mix{all}},
-		{mixes: []mix{all, lean, rich}},
+		{mixes: []mix{all}, roomy: true},
+		{mixes: []mix{all, lean, rich}, roomy: true},
 	}
 }
 
@@ -57,4 +60,21 @@ func (g guess) usedOn(p *Problem, node *Node, lots []lot) Amounts {
 	}
 	cpuShare, memoryShare := used.SharesOf(total)
 	return total.Times(min(cpuShare, memoryShare, 1/total.largestShareOf(node.Room)))
+}
+
+// largestPodsInRoomyNode is how many of the largest pods a node must hold to be roomy.
+const largestPodsInRoomyNode = 3
+
+// leastRoom is what a node must have to count.
+func (g guess) leastRoom(p *Problem, lots []lot) Amounts {
+	var largest Amounts
+	if !g.roomy {
+		return largest
+	}
+	for _, l := range lots {
+		for _, resource := range []int{CPUs, MemoryGiB} {
+			largest[resource] = max(largest[resource], p.Groups[l.group].Needs[resource])
+		}
+	}
+	return largest.Times(largestPodsInRoomyNode)
 }

@@ -56,7 +56,7 @@ const (
 
 // relax solves the program. It gives the last answer that it had if the solver fails, or time runs out.
 func (s *shop) relax(ctx context.Context, lots []lot, g guess, budget Budget) []portion {
-	p := &program{budget: budget, allDemands: s.demandsOf(lots, g), allOptions: s.options(len(g.mixes), budget)}
+	p := &program{budget: budget, allDemands: s.demandsOf(lots, g), allOptions: s.options(lots, g, budget)}
 	for _, l := range lots {
 		p.penalty += penaltyFactor * s.worth[l.group] * float64(l.pods)
 	}
@@ -78,14 +78,15 @@ func (s *shop) relax(ctx context.Context, lots []lot, g guess, budget Budget) []
 	return portions
 }
 
-func (s *shop) options(mixes int, budget Budget) []option {
+func (s *shop) options(lots []lot, g guess, budget Budget) []option {
+	leastRoom := g.leastRoom(s.Problem, lots)
 	var options []option
 	for i, shape := range s.shapes {
 		for _, m := range shape.machines {
-			if !budget.Allows(m.Uses) {
+			if !budget.Allows(m.Uses) || !leastRoom.FitsIn(m.Room) {
 				continue
 			}
-			for mix := range mixes {
+			for mix := range g.mixes {
 				options = append(options, option{machine: m, shape: i, mix: mix})
 			}
 		}

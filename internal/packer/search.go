@@ -44,7 +44,7 @@ func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) ou
 	for _, start := range s.starts(ctx, b, budget) {
 		outcomes = append(outcomes, s.try(ctx, b, start, budget, wave))
 	}
-	return bestOf(outcomes)
+	return s.improve(ctx, b, bestOf(outcomes), budget, wave)
 }
 
 // bestOf gives the first of equals. There must be one.
@@ -80,7 +80,7 @@ func (s *shop) try(ctx context.Context, b batch, start fleet, budget Budget, wav
 // more to the last, which knows the shape of its pods.
 var startingShares = []float64{1, 0.9}
 
-// starts proposes fleets: the program's, for each guess at how pods mix, and one that is bought a machine at a time.
+// starts proposes fleets: the program's, for each guess at how pods mix, and those that are bought a machine at a time.
 func (s *shop) starts(ctx context.Context, b batch, budget Budget) []fleet {
 	lots := s.shareOutZones(b.lots())
 	var starts []fleet
@@ -90,7 +90,10 @@ func (s *shop) starts(ctx context.Context, b batch, budget Budget) []fleet {
 			starts = append(starts, s.roundDown(portions, share, budget))
 		}
 	}
-	return append(starts, s.cover(ctx, b, budget))
+	if len(s.Zones) > 1 {
+		starts = append(starts, s.coverEachZone(ctx, lots, budget))
+	}
+	return append(starts, s.cover(ctx, b.lots(), budget))
 }
 
 // inTwoWaves grows a fleet until it holds nearly all pods, and works out what the others will cost.
@@ -99,7 +102,7 @@ func (s *shop) inTwoWaves(ctx context.Context, b batch, start fleet, budget Budg
 	first := s.grow(ctx, b, start, budget, aim{land: batch.land, mayBeLeft: mayBeLeft})
 	leftOver := first.unserved
 	budget = budget.after(first.now)
-	last := s.inLastWave(ctx, leftOver, s.cover(ctx, leftOver, budget), budget)
+	last := s.inLastWave(ctx, leftOver, s.cover(ctx, leftOver.lots(), budget), budget)
 	return outcome{now: first.now, podsOn: first.podsOn, later: last.now, unserved: last.unserved}
 }
 
@@ -125,7 +128,7 @@ func (s *shop) grow(ctx context.Context, b batch, f fleet, budget Budget, goal a
 	triesInVain := 0
 	fewestLeft := len(landed.left.pods)
 	for len(landed.left.pods) > goal.mayBeLeft && triesInVain < patience {
-		forAll := s.cover(ctx, landed.left, budget.after(f))
+		forAll := s.cover(ctx, landed.left.lots(), budget.after(f))
 		if len(forAll) == 0 {
 			break
 		}
