@@ -2,11 +2,9 @@ package buyer
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
 	karpoptions "sigs.k8s.io/karpenter/pkg/operator/options"
@@ -52,7 +50,7 @@ func (s *statement) secondOpinion(
 		if request.Wave == packer.LastWave || len(results.NewNodeClaims) == 0 {
 			return scheduler.Results{}, false
 		}
-		lastWave := s.packRest(ctx, rest, t)
+		lastWave := s.packRest(ctx, rest, results, t)
 		rival.Cost += lastWave.Cost
 		rival.Nodes += lastWave.Nodes
 	}
@@ -99,28 +97,4 @@ func (m *market) solve(ctx context.Context, pods []*corev1.Pod) (scheduler.Resul
 	results, err := solver.Solve(ctx, pods)
 	claims := results.TruncateInstanceTypes(ctx, scheduler.MaxInstanceTypes).NewNodeClaims
 	return scheduler.Results{NewNodeClaims: claims, ExistingNodes: results.ExistingNodes}, err
-}
-
-// leftOutOf lists the pods that Karpenter leaves for its next round, as it does near a limit or a quota.
-func leftOutOf(results scheduler.Results, pods []*corev1.Pod) []*corev1.Pod {
-	placed := sets.New[types.UID]()
-	for _, ofPool := range results.NodePoolToPodMapping() {
-		for _, pod := range ofPool {
-			placed.Insert(pod.UID)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return placed.Has(pod.UID) })
-}
-
-// packRest is what the last wave would buy for some pods, with what a till has left. Its cost is infinite if that is too little.
-func (s *statement) packRest(ctx context.Context, rest []*corev1.Pod, t *till) packer.Result {
-	after := *s.market
-	after.budget = t.budget
-	after.shapes = t.shapes
-	after.nodes = nil // Karpenter has filled them
-	packed, err := packer.Pack(ctx, &after.newStatement(ctx, s.kinds, Request{Pods: rest}).Problem, packer.LastWave)
-	if err != nil || len(packed.Unserved) > 0 {
-		return packer.Result{Cost: math.Inf(1)}
-	}
-	return packed
 }

@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
 
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/instancetype"
 )
 
@@ -33,6 +34,7 @@ type till struct {
 	budget *budget
 	shapes *ShapeBudget
 
+	paidFor      map[*scheduler.NodeClaim]*fit.Offering
 	spent        float64
 	largestVCPUs int
 }
@@ -40,7 +42,13 @@ type till struct {
 type sizeTest func(*pool, *cloudprovider.InstanceType) bool
 
 func (b *Buyer) newTill(pools []*pool, shapes *ShapeBudget, takes sizeTest) *till {
-	t := &till{pools: map[string]*pool{}, takes: takes, budget: newBudget(b.Allocator, b.Cluster), shapes: shapes}
+	t := &till{
+		pools:   map[string]*pool{},
+		takes:   takes,
+		budget:  newBudget(b.Allocator, b.Cluster),
+		shapes:  shapes,
+		paidFor: map[*scheduler.NodeClaim]*fit.Offering{},
+	}
 	for _, p := range pools {
 		t.pools[p.Name] = p
 	}
@@ -61,6 +69,7 @@ func (t *till) payForEach(claims []*scheduler.NodeClaim) (paid []*scheduler.Node
 		uses := t.budget.usesOf(p, choice.Type, choice.Offering)
 		t.budget.left.Take(uses)
 		t.shapes.take(ShapeOf(p.Name, choice.Offering))
+		t.paidFor[claim] = choice.Offering
 		t.spent += choice.Price
 		t.largestVCPUs = max(t.largestVCPUs, choice.Size.VCPUs)
 		askFor(claim, t.shapes.nameOf(choice.Offering))

@@ -118,18 +118,39 @@ var packingSeed = flag.Uint64("packing-seed", 1, "seed of the packer's trials")
 func TestThePackerIsNeverMuchWorseThanKarpenter(t *testing.T) {
 	forEachTrial(t, func(t *testing.T, c trial) {
 		ours := planOf(t, byNodefit, c.files(t, c.pool())...)
-		theirs := planOf(t, byNodefit, c.files(t, fixture.LeftToKarpenter(c.pool()))...)
-		if ours.PendingPods() > theirs.PendingPods() && !c.spreads() {
-			t.Errorf("%d pods stay Pending, and %d with Karpenter", ours.PendingPods(), theirs.PendingPods())
-		}
-		if theirs.PendingPods() == 0 && *ours.CostPerHour > 1.02**theirs.CostPerHour && !c.spreads() {
-			t.Errorf("%v cost %g, and Karpenter's %v %g", sizesOf(ours), *ours.CostPerHour, sizesOf(theirs), *theirs.CostPerHour)
-		}
 		if *ours.CostPerHour < *ours.LowerBoundPerHour {
 			t.Errorf("the cost %g is below the bound %g", *ours.CostPerHour, *ours.LowerBoundPerHour)
 		}
 		wantEveryPodAccountedFor(t, c, ours)
+
+		// Where chance has a part in both plans, the packer's is worse only if it is so in each of many runs.
+		const runs = 15
+		fault := c.faultOf(t, ours)
+		for run := 1; run < runs && fault != "" && c.spreads(); run++ {
+			fault = c.faultOf(t, planOf(t, byNodefit, c.files(t, c.pool())...))
+		}
+		if fault != "" {
+			t.Error(fault)
+		}
 	})
+}
+
+// faultOf says how a plan is worse than one with Karpenter's packing, if it is.
+func (c trial) faultOf(t *testing.T, ours *Result) string {
+	theirs := planOf(t, byNodefit, c.files(t, fixture.LeftToKarpenter(c.pool()))...)
+	switch {
+	case ours.PendingPods() > theirs.PendingPods():
+		return fmt.Sprintf("%d pods stay Pending, and %d with Karpenter", ours.PendingPods(), theirs.PendingPods())
+	case theirs.PendingPods() == 0 && *ours.CostPerHour > 1.02**theirs.CostPerHour:
+		return fmt.Sprintf(
+			"%v cost %g, and Karpenter's %v %g",
+			sizesOf(ours),
+			*ours.CostPerHour,
+			sizesOf(theirs),
+			*theirs.CostPerHour,
+		)
+	}
+	return ""
 }
 
 // spreads reports whether Karpenter's own plan can differ from run to run, for it breaks ties between zones at random.
