@@ -1,0 +1,138 @@
+package waves
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/karpenter/pkg/controllers/provisioning"
+
+	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/buyer"
+	"github.com/nodefit/nodefit/test/fixture"
+)
+
+// A node of this size has room for seven pods of one CPU.
+var oneSize = fixture.Require("sku-name", "In", "Standard_D8s_v5") + onDemand
+
+var onDemand = fixture.Require("karpenter.sh/capacity-type", "In", "on-demand")
+
+func withHostPort(pod *corev1.Pod) {
+	pod.Spec.Containers[0].Ports = []corev1.ContainerPort{{HostPort: 80, Protocol: corev1.ProtocolTCP}}
+}
+
+func unseenByScheduler(pod *corev1.Pod) { pod.Status.Conditions = nil }
+
+// The wave is taken to have bought too little, as a first wave does: one node for 21 pods.
+func TestPodsOfAnOpenWaveAreNotBoughtForAgain(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	c.addPods("first", 7)
+	c.runRound()
+	c.record.open(c.addPods("left-over", 14), nil, c.clock.Now())
+	c.runRound()
+	c.wantClaims(1)
+
+	c.addPods("new", 7)
+	c.runRound()
+	c.wantClaims(2)
+}
+
+// The pod with a host port takes one of the seven places on the wave's node.
+func TestWhatKarpenterDisplacesFromAWaveIsBoughtForAtOnce(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	c.addPods("web", 7)
+	c.runRound()
+	c.wantClaims(1)
+
+	c.addPods("edge", 1, withHostPort)
+	c.runRound()
+	c.wantClaims(2)
+}
+
+// Karpenter's node has six places left, so the seventh pod needs another.
+func TestThePackerFillsOnlyTheRoomThatKarpenterLeaves(t *testing.T) {
+	for pods, claims := range map[int]int{6: 1, 7: 2} {
+		c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+		c.addPods("edge", 1, withHostPort)
+		c.addPods("web", pods)
+		c.runRound()
+		c.wantClaims(claims)
+	}
+}
+
+// The limit is for three nodes, which would hold the packer's 21 pods. Once Karpenter has taken one place, they do not.
+func TestPodsThatThePackerDeclinesAtItsSecondLookGoToKarpenterInTheSameRound(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "limits: {cpu: 24}", ""))
+	c.addPods("edge", 1, withHostPort)
+	web := c.addPods("web", 21)
+	c.runRound()
+	c.wantClaims(3)
+	if c.record.isHeld(web[0].UID) {
+		t.Error("the pods are in a wave")
+	}
+}
+
+func TestAfterAPanicInThePackerKarpenterBuys(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	c.cloud.panics = 1
+	failures := testutil.ToFloat64(packerFailures)
+	web := c.addPods("web", 14)
+	c.runRound()
+	c.wantClaims(2)
+	if !c.record.isKarpenters(web[0].UID) {
+		t.Error("the packer would be asked about the same pods again")
+	}
+	if counted := testutil.ToFloat64(packerFailures) - failures; counted != 1 {
+		t.Errorf("%g failures are counted", counted)
+	}
+}
+
+func TestAPanicInKarpentersSchedulingEndsOnlyThatStep(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	synctest.Test(t, func(t *testing.T) {
+		c.batcher = provisioning.NewBatcher[types.UID](clock.RealClock{}) // only here does its timer run in fake time
+		c.cloud.panics = 1
+		c.addPods("edge", 1, withHostPort)
+		c.roundIsDue = true
+		if err := c.step(c.ctx); err == nil || !strings.Contains(err.Error(), "panic") {
+			t.Errorf("the error is %v", err)
+		}
+		c.roundIsDue = true
+		fixture.NoError(t, c.step(c.ctx))
+	})
+	c.wantClaims(1)
+}
+
+// Four pods cost least on a node of 4 vCPUs and one of 2, and fit on one of 8. 5,000 more need 79 of the 100 places.
+func TestPlacesAreKeptForPodsThatKubeSchedulerHasYetToSee(t *testing.T) {
+	sizes := fixture.Require("sku-name", "In", "Standard_D2s_v5", "Standard_D4s_v5", "Standard_D8s_v5", "Standard_D64s_v5")
+	large := func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources.Requests = cpus(50) }
+	for coming, claims := range map[int]int{0: 2, 100: 1} {
+		c := newCluster(t, fixture.Pool("app", sizes+onDemand, "limits: {nodes: 100}", ""))
+		c.addPods("web", 4)
+		c.addPods("coming", coming, large, unseenByScheduler)
+		c.runRound()
+		c.wantClaims(claims)
+	}
+}
+
+func TestNodeClaimsOfBothPathsNameTheShapeThatExists(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", fixture.Require("sku-series", "In", "Ds_v5"), "", ""))
+	c.Shapes = func() buyer.ShapeBudget {
+		return buyer.ShapeBudget{Existing: sets.New(buyer.Shape{NodePool: "app", Size: "Standard_D8s_v5", Zone: "2"})}
+	}
+	c.addPods("edge", 1, withHostPort)
+	c.addPods("web", 13)
+	c.runRound()
+	c.wantClaims(2)
+	for _, claim := range c.claims() {
+		if asked := claim.Annotations[v1beta1.OfferingAnnotation]; asked != "Standard_D8s_v5/on-demand/eastus-2" {
+			t.Errorf("%s asks for %s", claim.Name, asked)
+		}
+	}
+}
