@@ -97,14 +97,16 @@ func RunbookScript(out io.Writer, r *migrate.Runbook) error {
 	}
 	for line := range strings.SplitSeq(b.String(), "\n") {
 		if finding.Printable(line) != line {
-			return fmt.Errorf("no script is written, because a name holds a character that a shell cannot pass on: %q", line)
+			const format = "no script is written, because a name holds a character that a shell cannot pass on: %q"
+			return fmt.Errorf(format, line)
 		}
 	}
 	_, err := io.WriteString(out, b.String())
 	return err
 }
 
-// unlessFinished runs a step's probe before and after it. The probe has a line of its own, so that the script stops if it fails.
+// unlessFinished runs a step's probe before and after it.
+// The probe has a line of its own, so that the script stops if it fails.
 const unlessFinished = `finished=$(%[1]s)
 if [ "$finished" != true ]; then
   %[2]s
