@@ -59,7 +59,18 @@ func (s *statement) secondOpinion(
 		margin = worthLargerNodes
 	}
 	placesSaved := float64(max(packed.Nodes-rival.Nodes, 0))
-	return results, rival.Cost*margin < packed.Cost+placesSaved*packed.PlacePrice
+	if rival.Cost*margin >= packed.Cost+placesSaved*packed.PlacePrice {
+		return scheduler.Results{}, false
+	}
+	return truncated(ctx, results)
+}
+
+// truncated cuts each NodeClaim's sizes to as many as it may list, which can take longer than the solve. That drops a
+// NodeClaim whose minValues it breaks.
+func truncated(ctx context.Context, results scheduler.Results) (_ scheduler.Results, isWhole bool) {
+	results.PodErrors = map[*corev1.Pod]error{}
+	results = results.TruncateInstanceTypes(ctx, scheduler.MaxInstanceTypes)
+	return results, len(results.PodErrors) == 0
 }
 
 func (s *statement) canAskKarpenter(request Request) bool {
@@ -95,6 +106,5 @@ func (m *market) solve(ctx context.Context, pods []*corev1.Pod) (scheduler.Resul
 		return scheduler.Results{}, err
 	}
 	results, err := solver.Solve(ctx, pods)
-	claims := results.TruncateInstanceTypes(ctx, scheduler.MaxInstanceTypes).NewNodeClaims
-	return scheduler.Results{NewNodeClaims: claims, ExistingNodes: results.ExistingNodes}, err
+	return scheduler.Results{NewNodeClaims: results.NewNodeClaims, ExistingNodes: results.ExistingNodes}, err
 }

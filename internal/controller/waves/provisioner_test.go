@@ -108,7 +108,7 @@ func TestAPanicInKarpentersSchedulingEndsOnlyThatStep(t *testing.T) {
 	c.wantClaims(1)
 }
 
-// Four pods cost least on a node of 4 vCPUs and one of 2, and fit on one of 8. 5,000 more need 79 of the 100 places.
+// Four pods cost least on a node of 4 vCPUs and one of 2, and fit on one of 8. A hundred of 50 CPUs need most places.
 func TestPlacesAreKeptForPodsThatKubeSchedulerHasYetToSee(t *testing.T) {
 	sizes := fixture.Require("sku-name", "In", "Standard_D2s_v5", "Standard_D4s_v5", "Standard_D8s_v5", "Standard_D64s_v5")
 	large := func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources.Requests = cpus(50) }
