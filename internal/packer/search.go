@@ -17,6 +17,8 @@ type outcome struct {
 	unserved batch
 }
 
+func (o outcome) all() fleet { return slices.Concat(o.now, o.later) }
+
 func (o outcome) cost() float64 { return o.now.cost() + o.later.cost() }
 
 // beats reports whether an outcome holds more pods than another, or as many for less than a share of its cost.
@@ -38,9 +40,18 @@ const (
 
 // search tries each way of starting a fleet, and gives the best.
 func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) outcome {
-	var best outcome
-	for i, start := range s.starts(ctx, b, budget) {
-		if o := s.try(ctx, b, start, budget, wave); i == 0 || o.beats(best, 1) {
+	var outcomes []outcome
+	for _, start := range s.starts(ctx, b, budget) {
+		outcomes = append(outcomes, s.try(ctx, b, start, budget, wave))
+	}
+	return s.improve(ctx, b, bestOf(outcomes), budget, wave)
+}
+
+// bestOf gives the first of equals. There must be one.
+func bestOf(outcomes []outcome) outcome {
+	best := outcomes[0]
+	for _, o := range outcomes[1:] {
+		if o.beats(best, 1) {
 			best = o
 		}
 	}
@@ -50,7 +61,7 @@ func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) ou
 // try completes a fleet, in two waves where that is allowed and saves something.
 func (s *shop) try(ctx context.Context, b batch, start fleet, budget Budget, wave Wave) outcome {
 	inTwo := s.inTwoWaves(ctx, b, start, budget)
-	all := slices.Concat(inTwo.now, inTwo.later)
+	all := inTwo.all()
 	if wave == LastWave {
 		return s.inLastWave(ctx, b, all, budget)
 	}
@@ -69,7 +80,7 @@ func (s *shop) try(ctx context.Context, b batch, start fleet, budget Budget, wav
 // more to the last, which knows the shape of its pods.
 var startingShares = []float64{1, 0.9}
 
-// starts proposes fleets: the program's, for each guess at how pods mix, and one that is bought a machine at a time.
+// starts proposes fleets: the program's, for each guess at how pods mix, and those that are bought a machine at a time.
 func (s *shop) starts(ctx context.Context, b batch, budget Budget) []fleet {
 	lots := s.shareOutZones(b.lots())
 	var starts []fleet
@@ -79,7 +90,10 @@ func (s *shop) starts(ctx context.Context, b batch, budget Budget) []fleet {
 			starts = append(starts, s.roundDown(portions, share, budget))
 		}
 	}
-	return append(starts, s.cover(ctx, b, budget))
+	if len(s.Zones) > 1 {
+		starts = append(starts, s.coverEachZone(ctx, lots, budget))
+	}
+	return append(starts, s.cover(ctx, b.lots(), budget))
 }
 
 // inTwoWaves grows a fleet until it holds nearly all pods, and works out what the others will cost.
@@ -88,7 +102,7 @@ func (s *shop) inTwoWaves(ctx context.Context, b batch, start fleet, budget Budg
 	first := s.grow(ctx, b, start, budget, aim{land: batch.land, mayBeLeft: mayBeLeft})
 	leftOver := first.unserved
 	budget = budget.after(first.now)
-	last := s.inLastWave(ctx, leftOver, s.cover(ctx, leftOver, budget), budget)
+	last := s.inLastWave(ctx, leftOver, s.cover(ctx, leftOver.lots(), budget), budget)
 	return outcome{now: first.now, podsOn: first.podsOn, later: last.now, unserved: last.unserved}
 }
 
@@ -114,7 +128,7 @@ func (s *shop) grow(ctx context.Context, b batch, f fleet, budget Budget, goal a
 	triesInVain := 0
 	fewestLeft := len(landed.left.pods)
 	for len(landed.left.pods) > goal.mayBeLeft && triesInVain < patience {
-		forAll := s.cover(ctx, landed.left, budget.after(f))
+		forAll := s.cover(ctx, landed.left.lots(), budget.after(f))
 		if len(forAll) == 0 {
 			break
 		}

@@ -24,6 +24,9 @@ type trial struct {
 	regionQuota  int
 	cpuLimit     int
 	subnetPrefix int
+	// shapes and batches count only where a test says so.
+	shapes  int
+	batches int
 }
 
 func drawTrial(random *rand.Rand) trial {
@@ -51,6 +54,8 @@ func drawTrial(random *rand.Rand) trial {
 	c.regionQuota = vCPUs * pick(0, 0, 0, 0, 8, 20) / 10
 	c.cpuLimit = vCPUs * pick(0, 0, 0, 0, 8, 20) / 10
 	c.subnetPrefix = pick(0, 0, 0, 28, 29)
+	c.shapes = pick(1, 2, 3, 6, 20)
+	c.batches = pick(1, 2, 4)
 	return c
 }
 
@@ -87,8 +92,7 @@ func (c trial) files(t *testing.T, pool input.File) []input.File {
 		files = append(files, fixture.Usage(quotas))
 	}
 	if c.subnetPrefix > 0 {
-		cluster := fixture.Text("cluster.json", overlayInside, subnetID)
-		files = append(files, cluster, fixture.Text("subnet.json", emptySubnet, subnetID, c.subnetPrefix))
+		files = append(files, inSubnet(c.subnetPrefix)...)
 	}
 	return files
 }
@@ -114,18 +118,39 @@ var packingSeed = flag.Uint64("packing-seed", 1, "seed of the packer's trials")
 func TestThePackerIsNeverMuchWorseThanKarpenter(t *testing.T) {
 	forEachTrial(t, func(t *testing.T, c trial) {
 		ours := planOf(t, byNodefit, c.files(t, c.pool())...)
-		theirs := planOf(t, byNodefit, c.files(t, fixture.LeftToKarpenter(c.pool()))...)
-		if ours.PendingPods() > theirs.PendingPods() && !c.spreads() {
-			t.Errorf("%d pods stay Pending, and %d with Karpenter", ours.PendingPods(), theirs.PendingPods())
-		}
-		if theirs.PendingPods() == 0 && *ours.CostPerHour > 1.02**theirs.CostPerHour && !c.spreads() {
-			t.Errorf("%v cost %g, and Karpenter's %v %g", sizesOf(ours), *ours.CostPerHour, sizesOf(theirs), *theirs.CostPerHour)
-		}
 		if *ours.CostPerHour < *ours.LowerBoundPerHour {
 			t.Errorf("the cost %g is below the bound %g", *ours.CostPerHour, *ours.LowerBoundPerHour)
 		}
 		wantEveryPodAccountedFor(t, c, ours)
+
+		// Where chance has a part in both plans, the packer's is worse only if it is so in each of many runs.
+		const runs = 15
+		fault := c.faultOf(t, ours)
+		for run := 1; run < runs && fault != "" && c.spreads(); run++ {
+			fault = c.faultOf(t, planOf(t, byNodefit, c.files(t, c.pool())...))
+		}
+		if fault != "" {
+			t.Error(fault)
+		}
 	})
+}
+
+// faultOf says how a plan is worse than one with Karpenter's packing, if it is.
+func (c trial) faultOf(t *testing.T, ours *Result) string {
+	theirs := planOf(t, byNodefit, c.files(t, fixture.LeftToKarpenter(c.pool()))...)
+	switch {
+	case ours.PendingPods() > theirs.PendingPods():
+		return fmt.Sprintf("%d pods stay Pending, and %d with Karpenter", ours.PendingPods(), theirs.PendingPods())
+	case theirs.PendingPods() == 0 && *ours.CostPerHour > 1.02**theirs.CostPerHour:
+		return fmt.Sprintf(
+			"%v cost %g, and Karpenter's %v %g",
+			sizesOf(ours),
+			*ours.CostPerHour,
+			sizesOf(theirs),
+			*theirs.CostPerHour,
+		)
+	}
+	return ""
 }
 
 // spreads reports whether Karpenter's own plan can differ from run to run, for it breaks ties between zones at random.
@@ -163,6 +188,22 @@ func TestPackedNodesKeepToEveryBoundAndRule(t *testing.T) {
 		}
 		for _, s := range c.services {
 			wantRulesKept(t, s, nodes)
+		}
+	})
+}
+
+func TestPurchasesKeepToABudgetOfShapes(t *testing.T) {
+	forEachTrial(t, func(t *testing.T, c trial) {
+		f := newFeed(t, c.files(t, c.pool())...).withShapes(c.shapes).inBatches(c.batches)
+		if f.shapes().Len() > c.shapes || len(f.refused) > 0 {
+			t.Errorf("the shapes are %v; refused: %v", f.shapes(), f.refused)
+		}
+		wantWithinBounds(t, c, f.nodes)
+		// One shape in each zone can hold any of the pods of one batch.
+		hasEnough := c.batches == 1 && (c.shapes >= 3 || !c.spreads())
+		isUnbounded := c.familyQuota+c.regionQuota+c.cpuLimit+c.subnetPrefix == 0
+		if hasEnough && isUnbounded && len(f.unplaced) > 0 {
+			t.Errorf("%d pods stay Pending", len(f.unplaced))
 		}
 	})
 }
