@@ -28,6 +28,8 @@ type Cluster struct {
 	WindowsProfile bool
 	// ForcesUpgrades is set where an upgrade overrides PodDisruptionBudgets.
 	ForcesUpgrades bool
+	// UpgradeChannel and NodeOSChannel are its auto-upgrade channels. Each is empty where the input leaves it out.
+	UpgradeChannel, NodeOSChannel string
 
 	// NAP is true where node auto provisioning is on.
 	NAP bool
@@ -66,6 +68,8 @@ func ReadCluster(n *doc.Node) *Cluster {
 		LongTermSupport:   lower(n.Prop("supportPlan")) == "akslongtermsupport",
 		WindowsProfile:    n.Prop("windowsProfile").Present(),
 		ForcesUpgrades:    n.Prop("upgradeSettings", "overrideSettings", "forceUpgrade").True(),
+		UpgradeChannel:    lower(n.Prop("autoUpgradeProfile", "upgradeChannel")),
+		NodeOSChannel:     lower(n.Prop("autoUpgradeProfile", "nodeOSUpgradeChannel")),
 		NAP:               lower(n.Prop("nodeProvisioningProfile", "mode")) == "auto",
 		NoDefaultPools:    lower(n.Prop("nodeProvisioningProfile", "defaultNodePools")) == "none",
 		Network:           readNetwork(n.Prop("networkProfile")),
@@ -129,6 +133,8 @@ func (c *Cluster) Update(declared *Cluster) {
 	c.Tier = cmp.Or(declared.Tier, c.Tier)
 	c.LongTermSupport = c.LongTermSupport || declared.LongTermSupport
 	c.ForcesUpgrades = c.ForcesUpgrades || declared.ForcesUpgrades
+	c.UpgradeChannel = cmp.Or(declared.UpgradeChannel, c.UpgradeChannel)
+	c.NodeOSChannel = cmp.Or(declared.NodeOSChannel, c.NodeOSChannel)
 	c.Network.update(declared.Network)
 }
 

@@ -7,6 +7,9 @@ import (
 // ArmImage is the key of the constraint that refuses Arm sizes for which there is no image.
 const ArmImage = "arm-image"
 
+// streamingInPool is the key of the constraint that refuses artifact streaming to a node in an agent pool.
+const streamingInPool = "streaming-in-pool"
+
 const localDNSMinVCPUs = 4
 
 // classSettings lists the settings of a node class that some sizes cannot have.
@@ -67,6 +70,15 @@ func nodeClassGate(v *Verdict) []Constraint {
 			Foreseen:    true,
 			Why:         because(setting.why),
 			refusesSize: setting.refuses,
+		})
+	}
+	if v.Site.Provider.UsesPools && v.Class.ArtifactStreaming() {
+		constraints = append(constraints, Constraint{
+			Key:         streamingInPool,
+			Title:       "the node class's artifactStreaming",
+			Foreseen:    true,
+			Why:         because("the scale-sets launcher cannot turn artifact streaming on"),
+			refusesSize: func(*Size) bool { return true },
 		})
 	}
 	if feature := featureWithoutArmImage(v.Class); feature != "" {

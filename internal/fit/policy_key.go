@@ -104,5 +104,5 @@ func (v *Verdict) settingsSeenByPolicy() string {
 	if !v.Site.Provider.UsesPools {
 		return ofVM
 	}
-	return fmt.Sprint(ofVM, class.OSSKU(), class.FIPS(), v.Site.MaxPods(class))
+	return fmt.Sprintln(ofVM, class.OSSKU(), class.FIPS(), v.Site.MaxPods(class), classSettingsOfPool(class))
 }

@@ -15,6 +15,10 @@ var SpotTaint = corev1.Taint{Key: labels.ScaleSetPriority, Value: "spot", Effect
 // SpotWithoutTaint is the key of the constraint that refuses Spot to a NodePool which does not declare SpotTaint.
 const SpotWithoutTaint = "spot-taint"
 
+// MostPoolsForNewShapes is how many agent pools a cluster may have before no more are made for a new shape of node. AKS
+// allows 100. Ten are kept for people, and ten for the replacements of nodes that have drifted.
+const MostPoolsForNewShapes = 80
+
 // DeclaresSpotTaint reports whether Karpenter knows that a NodePool's nodes have SpotTaint.
 func DeclaresSpotTaint(pool *karpv1.NodePool) bool {
 	return slices.ContainsFunc(pool.Spec.Template.Spec.Taints, func(t corev1.Taint) bool {
@@ -22,9 +26,21 @@ func DeclaresSpotTaint(pool *karpv1.NodePool) bool {
 	})
 }
 
+// CapacityKeys are the labels that tell a Spot node from an on-demand one.
+var CapacityKeys = []string{karpv1.CapacityTypeLabelKey, labels.Priority, labels.ScaleSetPriority}
+
+// AllowsCapacity reports whether the pool's requirements allow Spot nodes, or else on-demand ones.
+func (v *Verdict) AllowsCapacity(spot bool) bool {
+	offering := &Offering{Spot: spot}
+	refuses := func(key string) bool {
+		return v.Requirements.Has(key) && refusedValues(v.Requirements.Get(key))(v.Label(offering, key))
+	}
+	return !slices.ContainsFunc(CapacityKeys, refuses)
+}
+
 // spotTaintConstraints keeps Karpenter from launching Spot nodes, one after another, for pods that do not tolerate them.
 func spotTaintConstraints(v *Verdict) []Constraint {
-	if !v.Site.Provider.UsesPools || DeclaresSpotTaint(v.NodePool) {
+	if !v.Site.Provider.UsesPools || DeclaresSpotTaint(v.NodePool) || !v.AllowsCapacity(true) {
 		return nil
 	}
 	return []Constraint{

@@ -3,6 +3,7 @@ package fit
 import (
 	"strings"
 
+	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/policy"
@@ -28,7 +29,7 @@ var PoolRequests = []*Request{
 }
 
 var agentPoolFacets = []policy.Facet{
-	{Bits: sizeBits, Paths: []string{"vmSize"}},
+	{Bits: sizeBits, Paths: []string{"vmSize", "gpuProfile", "enableUltraSSD"}},
 	{Bits: zoneBits, Paths: []string{"availabilityZones"}},
 	{Bits: spotBit, Paths: []string{"scaleSetPriority", "scaleSetEvictionPolicy", "spotMaxPrice"}},
 	{Bits: diskBits, Paths: []string{"osDiskType"}},
@@ -36,6 +37,7 @@ var agentPoolFacets = []policy.Facet{
 		Bits:  classBits,
 		Paths: strings.Fields("osDiskSizeGB osSKU maxPods vnetSubnetID enableFIPS enableEncryptionAtHost securityProfile"),
 	},
+	{Bits: classBits, Paths: []string{"kubeletConfig", "linuxOSConfig", "localDNSProfile"}},
 	{Bits: tagBits, Paths: []string{"tags"}},
 	{Bits: poolBits, Paths: []string{"tags"}},
 }
@@ -79,11 +81,9 @@ func (n Node) AgentPool() *doc.Node {
 		"orchestratorVersion": policy.Opaque("the version follows the cluster's"),
 		"nodeLabels":          policy.Opaque("the labels follow the NodeClaim's"),
 		"nodeTaints":          notModelled,
-		"kubeletConfig":       notModelled,
-		"linuxOSConfig":       notModelled,
-		"localDNSProfile":     notModelled,
-		"gpuProfile":          notModelled,
-		"enableUltraSSD":      notModelled,
+	}
+	for _, name := range n.unforeseenSettings() {
+		properties[name] = notModelled
 	}
 	if subnet := n.Site.subnetID(aks.ID(n.Class.Spec.VNETSubnetID)); subnet != "" {
 		properties["vnetSubnetID"] = doc.Text(string(subnet))
@@ -102,6 +102,33 @@ func (n Node) AgentPool() *doc.Node {
 		})
 	}
 	return n.resource(TypeAgentPool, doc.Members{"location": nil}, properties)
+}
+
+// unforeseenSettings lists the settings that the node's agent pool may have, and whose values are not worked out here.
+func (n Node) unforeseenSettings() []string {
+	names := classSettingsOfPool(n.Class)
+	if n.Size.GPUs > 0 {
+		names = append(names, "gpuProfile")
+	}
+	if n.Size.UltraSSD || len(n.Size.UltraSSDZones) > 0 { // a pod decides
+		names = append(names, "enableUltraSSD")
+	}
+	return names
+}
+
+// classSettingsOfPool names the blocks of settings that an agent pool has only where its node class does.
+func classSettingsOfPool(class *v1beta1.AKSNodeClass) []string {
+	var names []string
+	if class.Spec.Kubelet != nil {
+		names = append(names, "kubeletConfig")
+	}
+	if class.Spec.LinuxOSConfig != nil {
+		names = append(names, "linuxOSConfig")
+	}
+	if class.Spec.LocalDNS != nil {
+		names = append(names, "localDNSProfile")
+	}
+	return names
 }
 
 // ScaleSet is the request for the scale set that holds the node. It has the cluster's tags, and the pool's over those.

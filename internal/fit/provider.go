@@ -61,6 +61,16 @@ var ScaleSets = &Provider{
 // Launchers lists nodefit's controller with each launcher, the default first.
 var Launchers = []*Provider{Nodefit, ScaleSets}
 
+// WithLauncher is nodefit's controller with the launcher of a name, or nil if there is none.
+func WithLauncher(name string) *Provider {
+	for _, provider := range Launchers {
+		if provider.Launcher == name {
+			return provider
+		}
+	}
+	return nil
+}
+
 // requests lists what the provider's launch has Azure create.
 func (p *Provider) requests() []*Request {
 	if p.UsesPools {

@@ -34,6 +34,9 @@ type Request struct {
 	doubt string
 }
 
+// InClusterGroup reports whether the request is made in the cluster's resource group, and not in the node resource group.
+func (r *Request) InClusterGroup() bool { return r.inClusterGroup }
+
 // Requests lists what a launch creates, in order.
 var Requests = []*Request{
 	{Type: TypeNIC, Noun: "NIC", Build: Node.NIC, facets: acceleratedBit},
@@ -75,7 +78,10 @@ var absentProperties = map[string][]string{
 		enableEncryptionAtHost securityProfile minCount maxCount kubeletDiskType workloadRuntime messageOfTheDay
 		upgradeSettings powerState enableNodePublicIP nodePublicIPPrefixID proximityPlacementGroupID gpuInstanceProfile
 		creationData capacityReservationGroupID hostGroupID networkProfile windowsProfile gatewayProfile
-		virtualMachinesProfile provisioningState currentOrchestratorVersion nodeImageVersion`),
+		virtualMachinesProfile provisioningState currentOrchestratorVersion nodeImageVersion kubeletConfig
+		linuxOSConfig localDNSProfile gpuProfile enableUltraSSD enableCustomCATrust artifactStreamingProfile
+		nodeInitializationTaints virtualMachineNodesStatus eTag status upgradeStrategy upgradeSettingsBlueGreen
+		nodeCustomizationProfile enableOSDiskFullCaching preparedImageSpecificationProfile`),
 	TypeScaleSet: strings.Fields(`
 		provisioningState uniqueId zoneBalance zones proximityPlacementGroup additionalCapabilities scaleInPolicy
 		automaticRepairsPolicy hostGroup spotRestorePolicy timeCreated priorityMixPolicy

@@ -104,6 +104,7 @@ type scenario struct {
 
 	requirements   []requirement
 	templateLabels map[string]string
+	taints         []corev1.Taint
 	limits         karpv1.Limits
 	class          classSpec
 	demandedDisk   string
@@ -155,6 +156,7 @@ func (s scenario) judgeAt(site *fit.Site) *fit.Verdict {
 	pool.Name = "general"
 	pool.Spec.Template.Spec.Requirements = s.requirements
 	pool.Spec.Template.Labels = s.templateLabels
+	pool.Spec.Template.Spec.Taints = s.taints
 	pool.Spec.Limits = s.limits
 	class := &v1beta1.AKSNodeClass{Spec: s.class}
 	class.Annotations = map[string]string{v1beta1.OSDiskAnnotation: s.demandedDisk}

@@ -22,6 +22,11 @@ import (
 // judge gives a verdict on three sizes in zones 1 and 2, with Spot only on the first. E4s_v5 has no price.
 func judge(t *testing.T, usage quota.Ledger) *fit.Verdict {
 	t.Helper()
+	return judgeFor(t, fit.Nodefit, &karpv1.NodePool{}, usage)
+}
+
+func judgeFor(t *testing.T, provider *fit.Provider, pool *karpv1.NodePool, usage quota.Ledger) *fit.Verdict {
+	t.Helper()
 	zones := []string{"1", "2"}
 	sizes := []*vmsize.Size{
 		{
@@ -48,11 +53,11 @@ func judge(t *testing.T, usage quota.Ledger) *fit.Verdict {
 		Prices: estate.ByLocation[vmsize.Prices]{here: prices},
 		Quota:  estate.ByLocation[quota.Ledger]{here: usage},
 	}
-	site, err := fit.NewSite(known, estate.Where{}, fit.Options{Provider: fit.Nodefit})
+	site, err := fit.NewSite(known, estate.Where{}, fit.Options{Provider: provider})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fit.Judge(site, &karpv1.NodePool{}, v1beta1.Default("default"))
+	return fit.Judge(site, pool, v1beta1.Default("default"))
 }
 
 func equal[T any](t *testing.T, what string, got, want T) {

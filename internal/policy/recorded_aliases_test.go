@@ -64,20 +64,23 @@ func nest(value *doc.Node, path string) *doc.Node {
 func TestAliasesOfANodeAreModelled(t *testing.T) {
 	verdict := checktest.Survey(t, fit.Options{}, checktest.Pool(), checktest.Cluster{}.File()).Pools[0].Verdict
 	node := verdict.Node(verdict.Site.Sizes[0].Offerings[0])
-	tried := 0
+	tried := map[string]int{}
+	requests := slices.Concat(fit.Requests, fit.PoolRequests)
 	for _, a := range recordedAliases(t) {
-		for _, request := range fit.Requests {
+		for _, request := range requests {
 			if request.Type != a.resourceType {
 				continue
 			}
-			tried++
+			tried[request.Type]++
 			result := a.denyIf(t, fmt.Sprintf(`{"field": %q, "exists": true}`, a.name), request.Build(node))
 			if strings.Contains(result.Reason, "cannot resolve") {
 				t.Error(result.Reason)
 			}
 		}
 	}
-	if tried == 0 {
-		t.Error("no alias is of a node's resource types, so nothing is shown")
+	for _, request := range requests {
+		if tried[request.Type] == 0 {
+			t.Errorf("no alias is of the %s, so nothing is shown", request.Noun)
+		}
 	}
 }
