@@ -36,6 +36,15 @@ func scenariosOfEveryEdit() []*scenario {
 		onePool().withCopyNamed("default"),
 		onePool().denying(checktest.OfType(fit.TypeDisk)),
 
+		onePool(term(labels.Mode, "In", "system")).onScaleSets(),
+		onePool(term(labels.ScaleSetPriority, "In", "regular")).onScaleSets(),
+		onePool(term(labels.EBPFDataplane, "In", "cilium")).onScaleSets(),
+		onePool(term("example.com/team", "In", "a", "b")).onScaleSets(),
+		onePool().onScaleSets().withPool(func(p *scenarioPool) { p.Requirements = nil }),
+		onePool().onScaleSets().withPool(func(p *scenarioPool) { p.StartupTaint = true }),
+		onePool().onScaleSets().withClass(func(c *scenarioClass) { c.Streaming = true }),
+		onePool().onScaleSets().withClass(func(c *scenarioClass) { c.MaxPods = 20 }),
+
 		onePool().withQuota(20),
 		onePool(dsv3).withQuota(20),
 		onePool(dsv3).withQuota(100).withCopyNamed("bravo"),
@@ -66,6 +75,11 @@ func onePool(terms ...scenarioTerm) *scenario {
 		Classes: map[string]*scenarioClass{"alpha": class},
 		Subnet:  "10.0.0.0/16",
 	}
+}
+
+func (s *scenario) onScaleSets() *scenario {
+	s.Launcher = fit.ScaleSets.Launcher
+	return s
 }
 
 func (s *scenario) withClass(change func(*scenarioClass)) *scenario {

@@ -30,7 +30,8 @@ type scenario struct {
 	Denied    []string
 	Subnet    string
 	Catalogue bool
-	Foresees  bool
+	// Launcher is empty for NAP.
+	Launcher string
 }
 
 type scenarioPool struct {
@@ -41,6 +42,8 @@ type scenarioPool struct {
 	Limits       map[string]string
 	Replicas     *int
 	VCPUsInUse   int
+	SpotTaint    bool
+	StartupTaint bool
 }
 
 type scenarioTerm struct {
@@ -56,6 +59,9 @@ type scenarioClass struct {
 	DiskField     string
 	DiskGiB       int
 	TrustedLaunch bool
+	Streaming     bool
+	// MaxPods is 0 where it is not set.
+	MaxPods int
 }
 
 func term(key, operator string, values ...string) scenarioTerm {
@@ -106,7 +112,23 @@ var (
 		term("karpenter.k8s.aws/instance-family", "In", "E"),
 		term("karpenter.k8s.aws/instance-hypervisor", "In", "nitro"),
 	}
+	// launcherTerms are what the scale-sets launcher takes otherwise than the others do.
+	launcherTerms = []scenarioTerm{
+		term(capacityKey, "In", "spot", "on-demand"),
+		term(capacityKey, "In", "Spot"),
+		term(capacityKey, "NotIn", "on-demand"),
+		term(labels.ScaleSetPriority, "In", "regular"),
+		term(labels.ScaleSetPriority, "In", "regular", "spot"),
+		term(labels.ScaleSetPriority, "In", "spot"),
+		term(labels.ScaleSetPriority, "DoesNotExist"),
+		term(labels.Mode, "In", "system"),
+		term(labels.Mode, "In", "system", "user"),
+		term(labels.EBPFDataplane, "In", "cilium"),
+		term("example.com/team", "In", "a", "b"),
+		term("node-role.kubernetes.io/worker", "In", "yes"),
+	}
 	deniedConditions = []string{
+		`{"field": "` + fit.TypeAgentPool + `/vmSize", "in": ["Standard_D2s_v3", "Standard_D8ds_v4"]}`,
 		checktest.OfType(fit.TypeDisk),
 		onVMSize("in", "Standard_D2s_v3", "Standard_D8ds_v4"),
 		onVMSize("notIn", "Standard_D8s_v3", "Standard_D4ds_v4", "Standard_E4d_v5"),
@@ -146,7 +168,7 @@ func drawScenario(t *rapid.T, families []string) *scenario {
 		Quota:     map[string][2]int{},
 		Subnet:    oneOf(t, "subnet", "10.0.0.0/16", "10.0.0.0/16", "10.0.0.0/16", "10.0.0.0/24"),
 		Catalogue: oneIn(t, "catalogue", 10),
-		Foresees:  oneIn(t, "provider", 8),
+		Launcher:  oneOf(t, "launcher", "", "", "", "", "", "machines", "scale-sets", "scale-sets", "scale-sets"),
 	}
 	for _, name := range []string{"alpha", "bravo", "charlie"}[:oneOf(t, "pools", 1, 1, 2, 2, 3)] {
 		class := oneOf(t, "class", name, "alpha")
@@ -154,6 +176,9 @@ func drawScenario(t *rapid.T, families []string) *scenario {
 			s.Classes[class] = drawClass(t)
 		}
 		s.Pools = append(s.Pools, drawPool(t, name, class))
+	}
+	if s.Launcher == fit.ScaleSets.Launcher {
+		drawLauncherSettings(t, s.Pools[0], s.Classes["alpha"])
 	}
 	if last := s.Pools[len(s.Pools)-1]; last.Replicas == nil && oneIn(t, "leftover", 15) {
 		last.Name = "default"
@@ -169,6 +194,16 @@ func drawScenario(t *rapid.T, families []string) *scenario {
 		s.Denied = append(s.Denied, oneOf(t, "denied", deniedConditions...))
 	}
 	return s
+}
+
+func drawLauncherSettings(t *rapid.T, pool *scenarioPool, class *scenarioClass) {
+	for range oneOf(t, "launcher terms", 0, 1, 1, 2) {
+		pool.Requirements = append(pool.Requirements, oneOf(t, "launcher term", launcherTerms...))
+	}
+	pool.SpotTaint = oneIn(t, "Spot taint", 4)
+	pool.StartupTaint = oneIn(t, "startup taint", 6)
+	class.Streaming = oneIn(t, "artifact streaming", 8)
+	class.MaxPods = oneOf(t, "maxPods", 0, 0, 0, 20, 110)
 }
 
 func drawClass(t *rapid.T) *scenarioClass {
@@ -224,7 +259,7 @@ func (s *scenario) clone(tb testing.TB) *scenario {
 
 func (p *scenarioPool) manifest(tb testing.TB) input.File {
 	const manifest = `{"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": %q},
-		"spec": {%s "template": {"spec": {
+		"spec": {%s "template": {"spec": {%s
 			"nodeClassRef": {"group": "karpenter.azure.com", "kind": %q, "name": %q}, "requirements": %s}}},
 		"status": {"resources": {"cpu": "%d"}}}`
 	growth := ""
@@ -235,12 +270,36 @@ func (p *scenarioPool) manifest(tb testing.TB) input.File {
 		growth += fmt.Sprintf(`"limits": %s,`, doc.TextMap(p.Limits))
 	}
 	requirements := fixture.Must(json.Marshal(append([]scenarioTerm{}, p.Requirements...)))(tb)
-	return fixture.Text(p.Name+".json", manifest, p.Name, growth, p.ClassKind, p.ClassName, requirements, p.VCPUsInUse)
+	taints := ""
+	if p.SpotTaint {
+		taints = `"taints": [{"key": "kubernetes.azure.com/scalesetpriority", "value": "spot", "effect": "NoSchedule"}],`
+	}
+	if p.StartupTaint {
+		taints += `"startupTaints": [{"key": "example.com/starting", "effect": "NoSchedule"}],`
+	}
+	return fixture.Text(
+		p.Name+".json",
+		manifest,
+		p.Name,
+		growth,
+		taints,
+		p.ClassKind,
+		p.ClassName,
+		requirements,
+		p.VCPUsInUse,
+	)
 }
 
 func (c *scenarioClass) manifest(name string) input.File {
 	const manifest = `{"apiVersion": %q, "kind": "AKSNodeClass", "metadata": {"name": %q},
-		"spec": {"imageFamily": %q, %q: %d, "security": {"trustedLaunch": {"vtpm": %t}}}}`
+		"spec": {"imageFamily": %q, %q: %d, "security": {"trustedLaunch": {"vtpm": %t}}%s}}`
+	more := ""
+	if c.Streaming {
+		more = `, "artifactStreaming": {"enabled": true}`
+	}
+	if c.MaxPods > 0 {
+		more += fmt.Sprintf(`, "maxPods": %d`, c.MaxPods)
+	}
 	return fixture.Text(
 		name+"-class.json",
 		manifest,
@@ -250,6 +309,7 @@ func (c *scenarioClass) manifest(name string) input.File {
 		c.DiskField,
 		c.DiskGiB,
 		c.TrustedLaunch,
+		more,
 	)
 }
 
@@ -271,9 +331,5 @@ func (s *scenario) survey(tb testing.TB, listing input.File) *survey.Survey {
 	for _, pool := range s.Pools {
 		inputs = append(inputs, pool.manifest(tb))
 	}
-	var options fit.Options
-	if s.Foresees {
-		options.Provider = fit.Nodefit
-	}
-	return checktest.Survey(tb, options, inputs...)
+	return checktest.Survey(tb, fit.Options{Provider: fit.WithLauncher(s.Launcher)}, inputs...)
 }

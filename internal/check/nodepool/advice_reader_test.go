@@ -56,6 +56,20 @@ var instructions = []instruction{
 		follow:  func(r reader, g []string) { r.pool().ClassKind = g[0] },
 	},
 	{pattern: `did you mean (\S+) "([^"]*)"`, follow: reader.writeKeyAndValue},
+	{
+		pattern: `declare the taint kubernetes.azure.com/scalesetpriority=spot:NoSchedule in spec.template.spec.taints \(.*\)`,
+		follow:  func(r reader, _ []string) { r.pool().SpotTaint = true },
+	},
+	{
+		pattern: `remove spec.template.spec.startupTaints`,
+		follow:  func(r reader, _ []string) { r.pool().StartupTaint = false },
+	},
+	{
+		pattern: `remove artifactStreaming from the node class`,
+		follow:  func(r reader, _ []string) { r.class().Streaming = false },
+	},
+	{pattern: `set maxPods to (\d+)`, follow: func(r reader, g []string) { r.class().MaxPods = number(g[0]) }},
+	{pattern: `give each value a NodePool of its own`, follow: reader.keepFirstValue},
 	{pattern: `run: kubectl delete nodepool (\S+)`, follow: reader.deletePool},
 }
 
@@ -71,7 +85,9 @@ var remarks = []string{
 	`lower maxPods`,
 	`move the cluster to overlay`,
 	`meet the policy`,
-	`have the node resource group exempted`,
+	`have the (node|cluster's) resource group( and the node resource group)? exempted`,
+	`system nodes need a system agent pool of your own`,
+	`artifact streaming needs the launcher machines`,
 	`nodefit (fix tries|sizes --all lists) .*`,
 	`another region may have the GPU that you want`,
 	`it takes more than one change: .*`,
@@ -91,7 +107,8 @@ var remarks = []string{
 var (
 	sentenceEnd = regexp.MustCompile(`[.?]( |$)`)
 	condition   = regexp.MustCompile(
-		`^(If you want only ephemeral disks|If another GPU will do|For Linux nodes here|If it is AKS's and not your own), `,
+		`^(If you want only ephemeral disks|If another GPU will do|For Linux nodes here|If it is AKS's and not your own|` +
+			`For user nodes here|If you want Spot nodes|If the cluster's nodes do not have it|Once the pods wait [^,]*), `,
 	)
 	hiddenRules = regexp.MustCompile(` Then check again: this mistake hides (.*)\.$`)
 	quoted      = regexp.MustCompile(`"([^"]*)"`)
@@ -278,12 +295,20 @@ func (r reader) write(word string) {
 		r.class().DiskField = word
 	case "missing-node-class":
 		r.pool().ClassName = word
-	case "unknown-label":
-		r.terms(fit.ShortKey(r.culprit()))[0].Key = word
+	case "unknown-label", "late-labels":
+		for _, written := range r.terms(fit.ShortKey(r.culprit())) {
+			written.Key = word
+		}
 	default:
 		written, position := r.culpritValue()
 		written.Values[position] = word
 	}
+}
+
+// keepFirstValue leaves the one of the NodePools that has the first value.
+func (r reader) keepFirstValue([]string) {
+	written := r.terms(fit.ShortKey(r.culprit()))[0]
+	written.Values = written.Values[:1]
 }
 
 func (r reader) writeKeyAndValue(groups []string) {

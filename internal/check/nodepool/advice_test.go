@@ -19,7 +19,9 @@ import (
 )
 
 // rulesWithoutEdits send the user to Azure, to other files or to their own judgement. Every other rule has to be met.
-var rulesWithoutEdits = []*rule.Rule{NoNodePools, policyUnknown, policyAudits, subnetTooSmall}
+var rulesWithoutEdits = []*rule.Rule{
+	NoNodePools, policyUnknown, policyAudits, subnetTooSmall, noRoomForAgentPools, autoUpgrade,
+}
 
 func TestFollowingARemedyEndsItsFindingAndBringsNoError(t *testing.T) {
 	fixture.Seed(t, 300)
@@ -53,7 +55,7 @@ func TestEveryRuleAndEveryKindOfEditIsFollowed(t *testing.T) {
 }
 
 func TestAnEditThatTheTestCannotFollowIsAnError(t *testing.T) {
-	if _, err := readAdvice("Set replicas to 3; or set maxPods to 30."); err == nil {
+	if _, err := readAdvice("Set replicas to 3; or set imageFamily to Ubuntu."); err == nil {
 		t.Error("it passed over an edit")
 	}
 }

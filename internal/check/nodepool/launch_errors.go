@@ -28,6 +28,10 @@ const (
 	quotaTrapsName         = "quota-traps"
 	limitsExceedQuotaName  = "limits-exceed-quota"
 	subnetTooSmallName     = "subnet-too-small"
+	spotTaintName          = "spot-taint"
+	regularPriorityName    = "regular-priority"
+	systemModeName         = "system-mode"
+	artifactStreamingName  = "artifact-streaming"
 )
 
 // errorsOf lists the errors that the rules report on a pool with a verdict. It asks what they ask, and works out no remedy.
@@ -44,7 +48,11 @@ func errorsOf(pool *survey.Pool) []launchError {
 		addIf(hasErrorInValues(verdict, term), valueNeverMatchesName, term.Key)
 		addIf(allowsOnlyWindows(term), windowsUnsupportedName, term.Key)
 	}
-	addIf(launchesNothing(verdict) && !asksBeyondCatalogue(pool, verdict), noUsableSizeName, "")
+	for _, name := range launcherErrors(verdict) {
+		addIf(true, name, "")
+	}
+	isEmpty := launchesNothing(verdict) && !isEmptiedByLauncher(verdict)
+	addIf(isEmpty && !asksBeyondCatalogue(pool, verdict), noUsableSizeName, "")
 	addIf(lacksValues(verdict), noUsableSizeName, "minValues")
 	addIf(len(sizesWithoutImage(verdict)) > 0, noArmImageName, "")
 	addIf(len(sizesWithRefusedDisk(verdict)) > 0, osDiskRefusedName, "")
@@ -77,6 +85,8 @@ func (r review) waysOutOf(e launchError) []way {
 				return r.waysPastDenial(cause[0])
 			}
 		}
+	case spotTaintName:
+		return []way{r.declareSpotTaint()}
 	case quotaTrapsName:
 		return []way{r.keepWithinRegionalTotal()}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodefit/nodefit/api/labels"
 	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/policy"
 	"github.com/nodefit/nodefit/internal/quota"
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
@@ -66,12 +67,16 @@ func (r review) howToLoosen(culprit *fit.Constraint) []string {
 		return r.proved(launchesSomething, r.raiseLimitsFor(cheapest))
 	case fit.GateOSDisk:
 		return r.proved(launchesSomething, r.shrinkOSDiskFor([]*fit.Size{cheapest}))
+	case fit.GateAKS:
+		if culprit.Key == fit.SpotWithoutTaint {
+			return r.proved(launchesSomething, r.declareSpotTaint())
+		}
 	case fit.GateSubscription:
 		return []string{"ask Azure support for access to " + vmsize.Short(cheapest.Name)}
 	case fit.GateNodeClass:
 		return []string{"do without " + culprit.Title}
 	case fit.GatePolicy:
-		return []string{"meet the policy", askForExemption}
+		return []string{"meet the policy", askForExemption(slices.Concat(Causes(r.Verdict, policy.Denied)...))}
 	case fit.GateSubnet:
 		site := r.Verdict.Site
 		return waysToEnlarge(site.NetworkRoom(r.Verdict.Class).Limit, site.Cluster)

@@ -22,7 +22,7 @@ func checkAudits(pool *survey.Pool, verdict *fit.Verdict, found *rule.Findings) 
 	var titles []string
 	var previous *policy.Rule // one rule's matches come together
 	for _, match := range verdict.Matches {
-		if match.Outcome == policy.Audited && match.Rule != previous {
+		if match.Outcome == policy.Audited && (previous == nil || !sameRule(match.Rule, previous)) {
 			titles = append(titles, `"`+match.Rule.DefinitionTitle()+`"`)
 			previous = match.Rule
 		}

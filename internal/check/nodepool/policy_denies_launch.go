@@ -24,7 +24,20 @@ var policyDeniesLaunch = &rule.Rule{
 	Pool: onJudged(checkDenials),
 }
 
-const askForExemption = "have the node resource group exempted"
+func askForExemption(denials []*fit.Match) string { return "have " + GroupsOf(denials) + " exempted" }
+
+// GroupsOf names the resource groups in which some requests are made.
+func GroupsOf(matches []*fit.Match) string {
+	inClusterGroup := func(match *fit.Match) bool { return match.Request.InClusterGroup() }
+	inNodeGroup := func(match *fit.Match) bool { return !match.Request.InClusterGroup() }
+	switch {
+	case !slices.ContainsFunc(matches, inClusterGroup):
+		return "the node resource group"
+	case !slices.ContainsFunc(matches, inNodeGroup):
+		return "the cluster's resource group"
+	}
+	return "the cluster's resource group and the node resource group"
+}
 
 func checkDenials(r review, found *rule.Findings) {
 	for _, cause := range Causes(r.Verdict, policy.Denied) {
@@ -67,9 +80,9 @@ func (r review) denialRemedy(cause []*fit.Match) string {
 	}
 	ways := r.proved(isAllowed, r.waysPastDenial(cause[0])...)
 	if len(ways) > 0 {
-		return anyOf(append(ways, askForExemption), "")
+		return anyOf(append(ways, askForExemption(cause)), "")
 	}
-	return "Meet the policy; or " + askForExemption + ". nodefit fix tries the edits that it knows."
+	return "Meet the policy; or " + askForExemption(cause) + ". nodefit fix tries the edits that it knows."
 }
 
 // waysPastDenial lists the edits that keep a pool from the nodes that a rule denies, where a sentence can hold them.
@@ -108,9 +121,23 @@ func Causes(verdict *fit.Verdict, outcome policy.Outcome) [][]*fit.Match {
 	return causes
 }
 
+// ruleKey is the same for one rule in the cluster's resource group and in the node resource group.
+type ruleKey struct{ scope, assignment, reference, definition string }
+
+func keyOfRule(r *policy.Rule) ruleKey {
+	return ruleKey{
+		scope:      r.Assignment.Scope,
+		assignment: r.Assignment.Name,
+		reference:  r.Reference,
+		definition: r.DefinitionID,
+	}
+}
+
+func sameRule(a, b *policy.Rule) bool { return keyOfRule(a) == keyOfRule(b) }
+
 // sameCause reports whether a later match is of the same rule and nodes as the first.
 func sameCause(first, later *fit.Match) bool {
-	if first.Rule != later.Rule {
+	if !sameRule(first.Rule, later.Rule) {
 		return false
 	}
 	if later.Request.Type == fit.TypeDisk { // only some of the nodes have a managed disk

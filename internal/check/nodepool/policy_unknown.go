@@ -25,6 +25,8 @@ type undecidedRule struct {
 	rule   *policy.Rule
 	reason string
 	pools  []string
+	// ofAgentPool is set where it is undecided on an agent pool, about which Azure is never asked.
+	ofAgentPool bool
 	// alike counts the rules that follow it in its initiative, and are undecided for the same reason.
 	alike int
 }
@@ -39,18 +41,19 @@ func checkUndecidedPolicies(s *survey.Survey, found *rule.Findings) {
 // undecidedRules lists each rule once, in the order in which the pools meet them.
 func undecidedRules(s *survey.Survey) []*undecidedRule {
 	var all []*undecidedRule
-	byRule := map[*policy.Rule]*undecidedRule{}
+	byRule := map[ruleKey]*undecidedRule{}
 	for _, pool := range s.Judged() {
 		for _, match := range pool.Verdict.Matches {
 			if match.Outcome != policy.Unknown || isDeniedAnyway(pool.Verdict, match) {
 				continue
 			}
-			undecided, seen := byRule[match.Rule]
+			undecided, seen := byRule[keyOfRule(match.Rule)]
 			if !seen {
 				undecided = &undecidedRule{rule: match.Rule, reason: match.Example().Reason}
-				byRule[match.Rule] = undecided
+				byRule[keyOfRule(match.Rule)] = undecided
 				all = append(all, undecided)
 			}
+			undecided.ofAgentPool = undecided.ofAgentPool || match.Request.InClusterGroup()
 			undecided.pools = appendNew(undecided.pools, pool.Title())
 		}
 	}
@@ -61,7 +64,7 @@ func undecidedRules(s *survey.Survey) []*undecidedRule {
 func isDeniedAnyway(verdict *fit.Verdict, undecided *fit.Match) bool {
 	var denials []*fit.Match
 	for _, match := range verdict.Matches {
-		if match.Rule == undecided.Rule && match.Outcome == policy.Denied {
+		if sameRule(match.Rule, undecided.Rule) && match.Outcome == policy.Denied {
 			denials = append(denials, match)
 		}
 	}
@@ -100,6 +103,9 @@ func (u *undecidedRule) message() string {
 }
 
 func (u *undecidedRule) remedy() string {
+	if u.rule.Definition != nil && u.ofAgentPool {
+		return "Read the rule: nodefit does not ask Azure about agent pools."
+	}
 	if u.rule.Definition != nil {
 		return "Read the rule, or check live with -g and -n, which asks Azure."
 	}

@@ -95,6 +95,7 @@ func hasOwnRule(key, value string) bool {
 var fixedValues = map[string][]string{
 	labels.Mode:                 {"system", "user"},
 	labels.OSSKU:                {"AzureLinux", "Ubuntu"},
+	labels.ScaleSetPriority:     {regular}, // where no node has it, regular-priority says so
 	labels.FIPSEnabled:          {"true"},
 	karpv1.CapacityTypeLabelKey: {"on-demand", "reserved", "spot"},
 }
