@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -27,9 +28,13 @@ type Options struct {
 	Mute check.Muter
 }
 
+func (o Options) launcher() string { return cmp.Or(o.Provider, fit.NAP).Launcher }
+
 // Result is the report of fix. Its findings are those that are left once the changes are made.
 type Result struct {
 	finding.Summary
+	// Launcher is the launcher of nodefit's provider that is predicted: machines or scale-sets. It is absent for NAP.
+	Launcher string `json:"launcher,omitempty"`
 	// Remedies lists the remedies that have been proved.
 	Remedies []Remedy `json:"remedies"`
 	// Changes lists what the chosen ones do to files.
@@ -68,6 +73,8 @@ type Remedy struct {
 	Chosen bool `json:"chosen"`
 
 	edits []edit
+	// isForUserToChoose is set where it is applied only if it is named.
+	isForUserToChoose bool
 	// afterCommands gives the estate as it would be after the commands.
 	afterCommands func(*estate.Estate) *estate.Estate
 	// after is what check says with the remedy applied.
@@ -113,7 +120,7 @@ func propose(ctx context.Context, u *unit.Unit, o Options) (*Result, []edit, err
 	if err != nil {
 		return nil, nil, err
 	}
-	result := &Result{Summary: chosen.outcome.Summary, Remedies: chosen.remedies}
+	result := &Result{Summary: chosen.outcome.Summary, Launcher: o.launcher(), Remedies: chosen.remedies}
 	if len(o.Remedies) == 0 {
 		result.Remedies = append(result.Remedies, f.alternatives(given, chosen)...)
 	}

@@ -54,7 +54,7 @@ func fixPool(t *testing.T, o Options, pool input.File, others ...input.File) (*R
 	t.Helper()
 	path := filepath.Join(t.TempDir(), pool.Name)
 	writeFile(t, path, pool.Data)
-	o.Options = inEastUS
+	o.Region = inEastUS.Region
 	r := fixture.Must(Run(t.Context(), fixture.Load(t, path, others...), o))(t)
 	fixture.NoError(t, r.Write())
 	return r, readFile(t, path)

@@ -20,7 +20,7 @@ type Kind struct {
 
 // Kinds lists the remedies, least invasive first.
 var Kinds = []*Kind{
-	zoneLabels, addTags, ephemeralOnly, allowedSizes, amd64Only, widenZones, widenSizes, lowerLimits,
+	zoneLabels, addTags, ephemeralOnly, allowedSizes, amd64Only, declareSpotTaint, widenZones, widenSizes, lowerLimits,
 	encryptAtHost, shrinkOSDisk, raiseLimits, raiseQuota, freeQuota, exemptPolicy, allowSpot, cheaper,
 }
 

@@ -100,7 +100,7 @@ func (f *fixer) leastInvasiveFix(before *attempt, pool string, followUps int) (f
 			continue
 		}
 		for _, r := range f.provedRemedies(before, kind, pool, followUps) {
-			if r.hasEdits() && clearsError(before, r.after) {
+			if r.hasEdits() && !r.isForUserToChoose && clearsError(before, r.after) {
 				return r, true
 			}
 		}

@@ -12,6 +12,7 @@ import (
 // CompareProviders plans all of the workloads afresh: under NAP, under NAP with the remedy cheaper, and under nodefit.
 func CompareProviders(ctx context.Context, u *unit.Unit, o Options) (*plan.Providers, error) {
 	o.Remedies = []string{cheaperName}
+	withLauncher := cmp.Or(fit.WithLauncher(o.launcher()), fit.Nodefit)
 	o.Provider = fit.NAP
 	f := &fixer{Options: o, ctx: ctx, afresh: true}
 	given, err := f.check(u)
@@ -29,7 +30,7 @@ func CompareProviders(ctx context.Context, u *unit.Unit, o Options) (*plan.Provi
 		return nil, chosen.outcome.planErr
 	}
 	ours := f.planOptions()
-	ours.Provider = fit.Nodefit
+	ours.Provider = withLauncher
 	packed, err := plan.Run(ctx, u, ours)
 	if err != nil {
 		return nil, err

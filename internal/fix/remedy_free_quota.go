@@ -30,6 +30,9 @@ func proposeFreeingQuota(f *fixer, a *attempt, p *survey.Pool) []Remedy {
 		if size == nil || agentPool.Count == 0 || isLastSystemPool(agentPool, cluster.Pools) {
 			continue
 		}
+		if agentPool.IsKarpenters() { // the provider would launch its nodes again
+			continue
+		}
 		held := agentPool.Count * size.VCPUs
 		freed := a.Survey.Given.Quota.Clone()
 		freed.Add(quota.Charge{Family: size.Family, VCPUs: -held, Spot: agentPool.Spot})

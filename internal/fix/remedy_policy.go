@@ -2,6 +2,7 @@ package fix
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -25,10 +26,13 @@ var encryptAtHost = &Kind{
 	propose:     proposeEncryptionAtHost,
 }
 
+// typesWithSize lists the resources that name a node's size. A disk's sku.name is no size.
+var typesWithSize = []string{fit.TypeVM, fit.TypeAgentPool, fit.TypeScaleSet}
+
 func proposeAllowedSizes(_ *fixer, _ *attempt, p *survey.Pool) []Remedy {
 	for match, condition := range denials(p.Verdict) {
 		isOnSize := fieldMentions(condition, "sku.name") || fieldMentions(condition, "vmsize")
-		if isOnSize && match.Request.Type == fit.TypeVM {
+		if isOnSize && slices.Contains(typesWithSize, match.Request.Type) {
 			return []Remedy{keepToAllowedSizes(p, match, condition)}
 		}
 	}

@@ -84,11 +84,17 @@ func proposeSpot(f *fixer, a *attempt, p *survey.Pool) []Remedy {
 	if !f.isTooNarrow(a, p) {
 		return nil
 	}
-	return ifItEdits(Remedy{
+	r := Remedy{
 		Summary: "Allow Spot nodes.",
 		Caution: "They are then preferred, and Azure can take one back at 30 seconds' notice.",
 		edits:   allowValues(p, karpv1.CapacityTypeLabelKey, karpv1.CapacityTypeSpot),
-	})
+	}
+	if r.hasEdits() && p.Verdict.Site.Provider.UsesPools && !fit.DeclaresSpotTaint(p.Value) {
+		r.Summary = "Allow Spot nodes, and declare the taint that AKS puts on them."
+		r.Caution += " " + podsNeedToleration
+		r.edits = append(r.edits, addSpotTaint(p))
+	}
+	return ifItEdits(r)
 }
 
 func proposeAMD64Only(_ *fixer, a *attempt, p *survey.Pool) []Remedy {

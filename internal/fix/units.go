@@ -30,6 +30,7 @@ func RunAll(
 		remaining: map[string]finding.Summary{},
 		result:    &Result{Summary: finding.Summarize(nil, nil), Remedies: []Remedy{}, Changes: []Change{}},
 	}
+	w.result.Launcher = o.launcher()
 	for _, name := range names {
 		err := w.fixUnit(name)
 		if err != nil && len(names) == 1 {
