@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodefit/nodefit/internal/check/evidence"
+	"github.com/nodefit/nodefit/internal/check/nodepool"
 	"github.com/nodefit/nodefit/internal/check/rule"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/unit"
@@ -19,6 +20,8 @@ type Checked struct {
 	Cluster string `json:"cluster"`
 	// Target is what is to provide the nodes: nap, self-hosted or nodefit.
 	Target Target `json:"target"`
+	// Launcher is how nodefit's provider is to make nodes: scale-sets or machines. It is absent for any other target.
+	Launcher string `json:"launcher,omitempty"`
 	// Obstacles gives the weight of each rule that has a finding: removable, new-cluster or consequence.
 	Obstacles map[string]Weight `json:"obstacles"`
 	// NeedsNewCluster is true where an obstacle cannot be removed from this cluster.
@@ -34,7 +37,9 @@ func Check(u *unit.Unit, options Options) (*Checked, error) {
 		return nil, err
 	}
 	c := &Checked{Cluster: s.Name, Target: s.Target, Obstacles: map[string]Weight{}, subject: s}
+	c.Launcher = s.provider().Launcher
 	c.checkCluster()
+	c.checkAutoUpgrade()
 	c.checkInputs()
 	c.checkBridge()
 	c.checkTerraform()
@@ -74,6 +79,14 @@ func (c *Checked) checkCluster() {
 	}
 	if s.keepsNAPOn() {
 		c.add(napStaysOn, Consequence, s.place, "NAP is on already.")
+	}
+}
+
+func (c *Checked) checkAutoUpgrade() {
+	s := c.subject
+	if f, applies := nodepool.AutoUpgradeFinding(s.Cluster, s.place); applies && s.usesScaleSets() {
+		c.Obstacles[f.Rule] = Consequence
+		c.Findings = append(c.Findings, f)
 	}
 }
 

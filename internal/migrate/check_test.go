@@ -39,7 +39,7 @@ func TestEachObstacleHasItsWeight(t *testing.T) {
 	} {
 		t.Run(c.rule, func(t *testing.T) {
 			u := unitOf(t, clusterWith(t, c.part))
-			checked := fixture.Must(migrate.Check(u, migrate.Options{Target: migrate.Nodefit}))(t)
+			checked := fixture.Must(migrate.Check(u, toMachines))(t)
 			want := map[string]migrate.Weight{
 				c.rule:                c.weight,
 				"no-stopping":         migrate.Consequence,

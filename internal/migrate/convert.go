@@ -25,6 +25,8 @@ var notCarriedOver = &rule.Rule{
 // Converted is the report of migrate convert.
 type Converted struct {
 	finding.Summary
+	// Launcher is the launcher of nodefit's provider that they are checked for. It is absent for any other target.
+	Launcher string `json:"launcher,omitempty"`
 	// Manifests holds a NodePool and an AKSNodeClass for each converted agent pool.
 	Manifests []*doc.Node `json:"manifests"`
 	// Overlap gives the quota that each pool's move needs while old and new nodes run side by side.
@@ -43,16 +45,14 @@ func Convert(u *unit.Unit, options Options) (*Converted, error) {
 	if err != nil {
 		return nil, err
 	}
-	fitOptions := fit.Options{Now: time.Now()}
-	if s.Target == Nodefit {
-		fitOptions.Provider = fit.Nodefit
-	}
+	fitOptions := fit.Options{Provider: s.provider(), Now: time.Now()}
 	surroundings := s.withoutNodePools()
 	site, err := fit.NewSite(u.Estate, surroundings.Where(""), fitOptions)
 	if err != nil {
 		return nil, err
 	}
 	c := converter{subject: s, site: site, Converted: &Converted{Manifests: []*doc.Node{}, Overlap: []Overlap{}}}
+	c.Launcher = s.provider().Launcher
 	for _, name := range s.poolNames(isWindows) {
 		c.reportDropped(name, "the whole pool, which runs Windows")
 	}

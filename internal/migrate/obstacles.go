@@ -154,6 +154,14 @@ var otherObstacles = []obstacle{
 		severity: finding.Warning,
 	},
 	{
+		name:   "auto-repair",
+		weight: Consequence,
+		message: "With the scale-sets launcher, AKS reboots, reimages and redeploys a node that stays not ready, " +
+			"outside Karpenter's budgets. That has no switch.",
+		remedy:  "Accept that: it does the same to your agent pools today.",
+		applies: func(s *subject) bool { return s.usesScaleSets() },
+	},
+	{
 		name:    "no-stopping",
 		weight:  Consequence,
 		message: "A cluster with Karpenter's nodes cannot be stopped.",

@@ -67,7 +67,7 @@ var choices = []Choice{
 	{
 		Target: Nodefit,
 		Good:   "asks policy and quota before it launches",
-		Price:  "you run it; needs a preview API; run only against a sandbox so far",
+		Price:  "you run it; run only against a sandbox so far",
 	},
 }
 

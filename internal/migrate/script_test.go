@@ -38,12 +38,19 @@ type move struct {
 var (
 	toSelfHosted  = migrate.Options{Target: migrate.SelfHosted}
 	toNodefit     = migrate.Options{Target: migrate.Nodefit}
+	toMachines    = migrate.Options{Target: migrate.Nodefit, Machines: true}
 	tenNodesOf8   = map[string]string{"apps": "80"}
 	threeNodesOf4 = map[string]string{"general": "12"}
 )
 
 var moves = map[string]move{
-	"autoscaled": {cluster: []string{withApps(autoscaling)}, options: toNAP, limits: tenNodesOf8},
+	"autoscaled":          {cluster: []string{withApps(autoscaling)}, options: toNAP, limits: tenNodesOf8},
+	"to the Machines API": {cluster: []string{withApps(autoscaling)}, options: toMachines, limits: tenNodesOf8},
+	"Spot, to scale sets": {
+		cluster: []string{withApps(autoscaling + ", scaleSetPriority: Spot")},
+		options: toNodefit,
+		limits:  tenNodesOf8,
+	},
 	"Calico and Windows": {
 		cluster: []string{calico, "agentPoolProfiles: [" + systemPool + ", " + windowsPool + "]"},
 		options: toNodefit,

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/finding"
@@ -27,6 +28,13 @@ func (s *subject) installProvider() []Step {
 	if p.Target == SelfHosted {
 		step.Lines = p.installKarpenter()
 		step.Note = "karpenter-values.yaml holds the cluster's bootstrap token, so keep it out of version control."
+	}
+	if p.usesScaleSets() {
+		step.Note = "Its nodes are in ordinary agent pools, so AKS's auto-upgrade and auto-repair act on them outside " +
+			"Karpenter's budgets. nodefit migrate check says which channels are on, and how to turn them off or schedule them."
+	}
+	if p.Target == Nodefit && p.Machines {
+		step.Note = "It launches through the Machines API, a preview that a subscription may not have."
 	}
 	return []Step{step}
 }
@@ -92,6 +100,9 @@ func (p hostedProvider) installNodefit() []string {
 		finding.Command("azure.clusterName=" + p.Name),
 		"azure.subscriptionID=" + p.subscriptionWord(),
 		"azure.clientID=" + p.identityField(p.identity(), "clientId"),
+	}
+	if p.usesScaleSets() {
+		words = slices.Insert(words, 1, "provider.launcher="+p.provider().Launcher)
 	}
 	return []string{strings.Join(words, " --set-literal ")}
 }

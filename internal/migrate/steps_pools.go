@@ -33,6 +33,9 @@ func (s *subject) convertPools() []Step {
 	if s.usesBridge() {
 		convert += " --bridge"
 	}
+	if s.Target == Nodefit {
+		convert += " --launcher " + s.provider().Launcher
+	}
 	file := s.convertedFile()
 	return []Step{{
 		ID:    "convert",
@@ -56,6 +59,9 @@ func (s *subject) applyNodePools() []Step {
 		Reversible: true,
 		Lines:      []string{"kubectl apply -f " + s.convertedFile()},
 		Verify:     s.inSubscription("nodefit check --kube", "-g", s.ID.Group(), "-n", s.Name),
+	}
+	if s.usesScaleSets() {
+		step.Verify += " --launcher " + s.provider().Launcher
 	}
 	if s.usesBridge() {
 		step.Note = "Then move each workload by a toleration for " + nodePoolBridgeTaint + ". " +

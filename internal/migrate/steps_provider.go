@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/finding"
@@ -44,7 +45,11 @@ func (s *subject) prepareProviderIdentity() []Step {
 	if !needed {
 		return nil
 	}
-	return []Step{p.createIdentity(), p.federateIdentity(), p.grantRoles()}
+	steps := []Step{p.createIdentity(), p.federateIdentity()}
+	if p.usesScaleSets() {
+		steps = append(steps, p.defineRole())
+	}
+	return append(steps, p.grantRoles())
 }
 
 func (p hostedProvider) isRunning() bool {
@@ -93,11 +98,13 @@ func (p hostedProvider) federateIdentity() Step {
 type grant struct {
 	role  string
 	scope string
+	// roleWord stands for the role where its name has to be worked out by the shell.
+	roleWord string
 }
 
 func (g grant) command(principal string) string {
 	return "az role assignment create --assignee-principal-type ServicePrincipal --assignee-object-id " + principal +
-		" --role " + finding.Command(g.role) + " --scope " + g.scope
+		" --role " + cmp.Or(g.roleWord, finding.Command(g.role)) + " --scope " + g.scope
 }
 
 func (p hostedProvider) grantRoles() Step {
@@ -130,10 +137,11 @@ func (p hostedProvider) grants() []grant {
 		}
 	} else {
 		cluster := "/resourceGroups/" + p.ID.Group() + "/providers/Microsoft.ContainerService/managedClusters/" + p.Name
-		grants = []grant{
-			{role: "Reader", scope: subscription},
-			{role: "Azure Kubernetes Service Contributor Role", scope: subscription + finding.Command(cluster)},
+		onCluster := grant{role: "Azure Kubernetes Service Contributor Role", scope: subscription + finding.Command(cluster)}
+		if p.usesScaleSets() {
+			onCluster.roleWord = p.roleWord()
 		}
+		grants = []grant{{role: "Reader", scope: subscription}, onCluster}
 	}
 	return append(grants, p.networkGrants()...)
 }

@@ -50,6 +50,8 @@ var azCommands = map[string]*command{
 		changes: true,
 		run:     (*world).assignRole,
 	},
+	"az role definition create":   {flags: "--subscription= --role-definition=", changes: true, run: (*world).defineRole},
+	"az role definition list":     {flags: "--name= --scope= --query= -o=", run: (*world).listRoles},
 	"az network vnet subnet show": {flags: "--ids= --query= -o=", run: (*world).showSubnet},
 	"az account show":             {flags: "--query= -o=", run: (*world).showAccount},
 	"az feature register":         {flags: onFeature, changes: true, run: (*world).registerFeature},
@@ -64,6 +66,7 @@ type azure struct {
 	// subjects gives the service account that may sign in as each identity.
 	subjects             map[string]string
 	roles                map[assignment]bool
+	customRoles          map[string]bool
 	featureState         string
 	featureActive        bool
 	kubeletsUsePrincipal bool
@@ -80,6 +83,7 @@ func newAzure(cluster *doc.Node) azure {
 		identities:           map[string]bool{},
 		subjects:             map[string]string{},
 		roles:                map[assignment]bool{},
+		customRoles:          map[string]bool{},
 		featureState:         "NotRegistered",
 		kubeletsUsePrincipal: !cluster.Get("identity").Present(),
 	}
@@ -162,6 +166,27 @@ func (w *world) assignRole(c call) (string, error) {
 	identity, isPrincipal := strings.CutPrefix(c.flags["--assignee-object-id"], "principal:")
 	w.roles[assignment{identity: identity, role: c.flags["--role"], scope: c.flags["--scope"]}] = true
 	return "", refuse(when(!isPrincipal || c.flags["--scope"] == "", "no such principal or scope"))
+}
+
+func (w *world) defineRole(c call) (string, error) {
+	role, err := doc.FromJSON([]byte(c.flags["--role-definition"]))
+	if err != nil {
+		return "", err
+	}
+	name := role.Get("Name").Str()
+	err = refuse(
+		when(w.customRoles[name], "a role of that name exists"),
+		when(role.At("AssignableScopes[0]").Str() != "/subscriptions/"+subscriptionID, "no such scope"),
+	)
+	w.customRoles[name] = true
+	return "", err
+}
+
+func (w *world) listRoles(c call) (string, error) {
+	if w.customRoles[c.flags["--name"]] {
+		return query(c, doc.Texts(c.flags["--name"]))
+	}
+	return query(c, doc.List())
 }
 
 func (w *world) hasRole(identity, role, scope string) bool {

@@ -34,7 +34,7 @@ var kubernetesCommands = map[string]*command{
 		changes: true,
 		run:     (*world).installChart,
 	},
-	"nodefit migrate convert": {flags: inGroup + "--target= --bridge", run: (*world).convert},
+	"nodefit migrate convert": {flags: inGroup + "--target= --launcher= --bridge", run: (*world).convert},
 	"curl":                    {flags: "-fsSLO", run: (*world).download},
 	"configure-values":        {run: (*world).configureValues},
 	"yq":                      {flags: "--version -i", run: (*world).yq},
@@ -185,6 +185,7 @@ func (w *world) deleteNodeClaims(call) (string, error) {
 // convert is the real conversion, of the cluster as it is now.
 func (w *world) convert(c call) (string, error) {
 	options := migrate.Options{Target: migrate.Target(c.flags["--target"]), Bridge: c.has("--bridge")}
+	options.Machines = c.flags["--launcher"] == "machines"
 	converted := fixture.Must(migrate.Convert(unitOf(w.t, w.cluster), options))(w.t)
 	if converted.Fails(finding.Error) {
 		return "", fmt.Errorf("the NodePools do not pass: %v", converted.Findings)
@@ -238,6 +239,9 @@ func (w *world) installChart(c call) (string, error) {
 	if release == "nodefit" { // the last value that is set is the client ID
 		identity = strings.TrimPrefix(c.flags["--set-literal"], "azure.clientID=client:")
 		hasRoles = w.hasRole(identity, "Azure Kubernetes Service Contributor Role", w.get("id"))
+		for role := range w.customRoles {
+			hasRoles = hasRoles || w.hasRole(identity, role, w.get("id"))
+		}
 	}
 	err := refuse(append(w.providerRefusals(),
 		when(w.napIsOn(), "NAP is on"),

@@ -10,6 +10,7 @@ import (
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/check/agentpool"
 	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/unit"
 )
 
@@ -26,11 +27,26 @@ const (
 // Options are the user's choices.
 type Options struct {
 	Target Target
+	// Machines has nodefit's provider launch through the Machines API, and not by scaling agent pools.
+	Machines bool
 	// Cilium asks for Cilium even where the move does not need it.
 	Cilium bool
 	// Bridge keeps the cluster autoscaler on beside NAP.
 	Bridge bool
 }
+
+// provider is the one whose behaviour the target has.
+func (o Options) provider() *fit.Provider {
+	switch {
+	case o.Target != Nodefit:
+		return fit.NAP
+	case o.Machines:
+		return fit.Nodefit
+	}
+	return fit.ScaleSets
+}
+
+func (o Options) usesScaleSets() bool { return o.provider().UsesPools }
 
 // subject is the cluster that is to move, and what else is known of it.
 type subject struct {
