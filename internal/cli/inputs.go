@@ -22,6 +22,7 @@ type inputs struct {
 	files
 	region    string
 	provider  choice
+	launcher  choice
 	assignAll bool
 	units     []string
 	azure
@@ -37,8 +38,25 @@ type inputs struct {
 func (in *inputs) addFlags(cmd *cobra.Command) {
 	in.addLiveFlags(cmd)
 	in.provider.add(cmd, "provider", "", "provider to predict", fit.NAP.Name, fit.Nodefit.Name)
+	const launcherUsage = "how nodefit's provider makes nodes; implies --provider nodefit"
+	in.launcher.add(cmd, "launcher", "", launcherUsage, fit.Nodefit.Launcher, fit.ScaleSets.Launcher)
+	cmd.PreRunE = launcherImplies("provider", fit.Nodefit.Name)
 	cmd.Flags().StringVar(&in.region, "region", "", "Azure region (default: the cluster's, else the size listing's)")
 	addAssignAllFlag(cmd, &in.assignAll)
+}
+
+// launcherImplies has --launcher set another flag, and refuses a command line that gives that one another value.
+func launcherImplies(flag, value string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		if !cmd.Flags().Changed("launcher") {
+			return nil
+		}
+		implied := cmd.Flags().Lookup(flag)
+		if implied.Changed && implied.Value.String() != value {
+			return fmt.Errorf("--launcher is for --%s %s, not %s", flag, value, implied.Value)
+		}
+		return implied.Value.Set(value)
+	}
 }
 
 func addAssignAllFlag(cmd *cobra.Command, value *bool) {
@@ -48,10 +66,9 @@ func addAssignAllFlag(cmd *cobra.Command, value *bool) {
 
 func (in *inputs) options() fit.Options {
 	o := fit.Options{Region: vmsize.NormalRegion(in.region), AssignAll: in.assignAll, Now: time.Now(), Oracle: in.oracle}
-	for _, provider := range fit.Providers {
-		if provider.Name == in.provider.value {
-			o.Provider = provider
-		}
+	o.Provider = fit.NAP
+	if in.provider.value == fit.Nodefit.Name {
+		o.Provider = fit.WithLauncher(in.launcher.value)
 	}
 	return o
 }

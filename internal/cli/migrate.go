@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/kube"
 	"github.com/nodefit/nodefit/internal/migrate"
 	"github.com/nodefit/nodefit/internal/report"
@@ -78,6 +79,9 @@ func addMigrateFlags(cmd *cobra.Command) *migrateFlags {
 	o.addLiveFlags(cmd)
 	targets := []string{string(migrate.NAP), string(migrate.SelfHosted), string(migrate.Nodefit)}
 	o.target.add(cmd, "target", "", "what is to provide nodes", targets...)
+	const launcherUsage = "how nodefit's provider is to make nodes; implies --target nodefit"
+	o.launcher.add(cmd, "launcher", "", launcherUsage, fit.ScaleSets.Launcher, fit.Nodefit.Launcher)
+	cmd.PreRunE = launcherImplies("target", string(migrate.Nodefit))
 	cmd.Flags().BoolVar(&o.bridge, "bridge", false, "keep the cluster autoscaler on beside NAP for a short time")
 	return o
 }
@@ -87,7 +91,12 @@ func (o *migrateFlags) addCiliumFlag(cmd *cobra.Command) {
 }
 
 func (o *migrateFlags) migrateOptions() migrate.Options {
-	return migrate.Options{Target: migrate.Target(o.target.value), Cilium: o.cilium, Bridge: o.bridge}
+	return migrate.Options{
+		Target:   migrate.Target(o.target.value),
+		Machines: o.launcher.value == fit.Nodefit.Launcher,
+		Cilium:   o.cilium,
+		Bridge:   o.bridge,
+	}
 }
 
 // loadWhole refuses inputs of which a part cannot be read, because steps and manifests are acted on.

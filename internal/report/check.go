@@ -14,6 +14,7 @@ const mostSkippedKinds = 6
 
 // Check writes the verdict on each pool, its funnel, and the findings. With several units it leaves the funnels out.
 func (p *Page) Check(r *check.Result) {
+	p.launcher(launcherOf(r))
 	if len(r.Units) == 0 {
 		p.onlyUnit(r)
 	} else {
@@ -24,6 +25,23 @@ func (p *Page) Check(r *check.Result) {
 	if len(r.Units) > 0 && len(r.NodePools) > 0 {
 		p.paragraph("", "For each pool's funnel of sizes, choose a unit with --unit.")
 	}
+}
+
+// launcher heads a report that predicts nodefit's provider. NAP has no launcher.
+func (p *Page) launcher(name string) {
+	if name != "" {
+		p.styledLine(p.faint, "For nodefit's provider, with the launcher "+name)
+	}
+}
+
+// launcherOf is empty where no NodePool has been judged.
+func launcherOf(r *check.Result) string {
+	for _, pool := range r.NodePools {
+		if pool.Pool != nil && pool.Pool.Verdict != nil {
+			return pool.Pool.Verdict.Site.Provider.Launcher
+		}
+	}
+	return ""
 }
 
 func (p *Page) onlyUnit(r *check.Result) {

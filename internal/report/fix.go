@@ -13,6 +13,7 @@ const mostClearedRules = 9
 
 // Fix writes the remedies, best first, and then the diff of those that are chosen.
 func (p *Page) Fix(r *fix.Result) {
+	p.launcher(r.Launcher)
 	if len(r.Remedies) == 0 {
 		p.line("There is no remedy to offer.")
 	}

@@ -54,7 +54,11 @@ func (p *Page) Eligibility(r *migrate.Checked) {
 }
 
 func moveTitle(r *migrate.Checked, verdict string) string {
-	return fmt.Sprintf("%s, for the target %s: %s", r.Cluster, r.Target, verdict)
+	target := string(r.Target)
+	if r.Launcher != "" {
+		target += " with the launcher " + r.Launcher
+	}
+	return fmt.Sprintf("%s, for the target %s: %s", r.Cluster, target, verdict)
 }
 
 func reversibility(step migrate.Step) string {

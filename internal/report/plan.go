@@ -13,6 +13,9 @@ const podCountsTitle = "Counts that are not the workload's own"
 
 // Plan writes the nodes, the bill, and what went wrong on the way.
 func (p *Page) Plan(r *plan.Result) {
+	if r.Survey != nil {
+		p.launcher(r.Survey.Site.Provider.Launcher)
+	}
 	p.verdictLine("", planSeverity(r), planHeadline(r))
 	if len(r.Nodes) > 0 {
 		p.plannedNodes(r)
