@@ -14,9 +14,12 @@ azure:
   # Resource Manager of another cloud.
   endpoint: ""
 
-# The Karpenter provider. It needs the Machines API, a preview that a subscription may not have.
+# The Karpenter provider.
 provider:
   enabled: true
+  # scale-sets uses ordinary agent pools and stable APIs. machines needs the Machines API, a preview that a subscription may
+  # not have. A change replaces every node, within its NodePool's budgets.
+  launcher: machines
 # Beside managed NAP: events and metrics only. It turns the provider off.
 watchOnly:
   enabled: false

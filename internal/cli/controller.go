@@ -11,6 +11,7 @@ import (
 	"github.com/nodefit/nodefit/internal/controller"
 	"github.com/nodefit/nodefit/internal/controller/admission"
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/kube"
 )
 
@@ -19,6 +20,7 @@ type controllerFlags struct {
 	azure     azure
 	cluster   cluster
 	karpenter bool
+	launcher  choice
 	// admissionService is NAMESPACE/NAME.
 	admissionService string
 }
@@ -29,9 +31,10 @@ func newController() *cobra.Command {
 		Use:   "controller",
 		Short: "Run in the cluster: the Karpenter provider, the watcher of NAP, or the node pool operator",
 		Long: `With -g and -n it is a Karpenter provider that checks quota, policy and subnets before it launches a node.
-It needs the Machines API, a preview that a subscription may not have. Karpenter's own settings, such as
-FEATURE_GATES and BATCH_MAX_DURATION, are read from the environment.`,
-		Example: `  nodefit controller -g platform -n demo
+The launcher scale-sets uses ordinary agent pools and stable APIs. The launcher machines needs the Machines API, a
+preview that a subscription may not have. Karpenter's own settings, such as FEATURE_GATES and BATCH_MAX_DURATION,
+are read from the environment.`,
+		Example: `  nodefit controller -g platform -n demo --launcher scale-sets
   nodefit controller -g platform -n demo --watch-only
   nodefit controller --node-pools`,
 		Args: cobra.NoArgs,
@@ -41,6 +44,7 @@ FEATURE_GATES and BATCH_MAX_DURATION, are read from the environment.`,
 	o.cluster.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.karpenter, "karpenter", true, "provide nodes to Karpenter in the named cluster")
+	o.launcher.add(cmd, "launcher", "", "how the provider makes nodes", fit.Nodefit.Launcher, fit.ScaleSets.Launcher)
 	const watchUsage = "beside managed NAP: launch nothing, and only publish events and metrics"
 	flags.BoolVar(&o.WatchOnly, "watch-only", false, watchUsage)
 	flags.BoolVar(&o.NodePools, "node-pools", false, "reconcile KubernetesClusterNodePool objects")
@@ -112,6 +116,9 @@ func (o *controllerFlags) run(cmd *cobra.Command, _ []string) error {
 	o.Log = cmd.ErrOrStderr()
 	if o.providesNodes() {
 		o.Provider = karpenter.DefaultSettings()
+		if o.launcher.value == fit.ScaleSets.Launcher {
+			o.Provider.Gates = fit.ScaleSets
+		}
 	}
 	return controller.Run(cmd.Context(), config, client, o.Options)
 }

@@ -8,7 +8,6 @@ import (
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 	"sigs.k8s.io/karpenter/pkg/scheduling"
 
-	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/fit"
 )
 
@@ -62,13 +61,6 @@ func Name(size string, spot bool) string {
 		return size + "/" + karpv1.CapacityTypeSpot
 	}
 	return size + "/" + karpv1.CapacityTypeOnDemand
-}
-
-// Best gives the first choice that a NodeClaim's annotations ask for, or else the first of all. There must be one.
-func Best(choices []Choice, annotations map[string]string) Choice {
-	wanted := annotations[v1beta1.OfferingAnnotation]
-	isWanted := func(c Choice) bool { return wanted != "" && Name(c.Size.Name, c.Spot) == wanted }
-	return choices[max(slices.IndexFunc(choices, isWanted), 0)]
 }
 
 // IsKnownPrice tells a price from the stand-in for an unknown one, even after a NodeOverlay has adjusted that.

@@ -69,6 +69,9 @@ spec:
             {{- with .Values.azure.endpoint }}
             - {{ printf "--arm-endpoint=%s" . | quote }}
             {{- end }}
+            {{- if and $provides (eq (.Values.provider.launcher | default "machines") "scale-sets") }}
+            - --launcher=scale-sets
+            {{- end }}
             {{- if .Values.watchOnly.enabled }}
             - --watch-only
             {{- end }}

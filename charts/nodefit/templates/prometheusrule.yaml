@@ -85,6 +85,16 @@ spec:
             description: >-
               MachinesDeleted, MachinesTagged or ImagesListed is false. A machine that is not deleted goes on costing.
               {{ $see }}
+        - alert: NodefitPoolsNotScaled
+          expr: |-
+            min by (job, condition) (nodefit_condition{ {{- $ours }}, condition=~"PoolsScaled|NodesBound"}) == 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: nodefit cannot scale its agent pools, or cannot bind their nodes.
+            description: >-
+              PoolsScaled or NodesBound is false, so NodeClaims wait for their nodes.
+              {{ $see }}
         - alert: NodefitOrphansNotHandled
           expr: |-
             min by (job, condition) (nodefit_condition{ {{- $ours }}, condition="OrphansHandled"}) == 0
@@ -121,7 +131,7 @@ spec:
           for: 15m
           labels: {severity: warning}
           annotations:
-            summary: The machines pool holds machines of another cluster.
+            summary: One of nodefit's pools holds machines of another cluster.
             description: >-
               {{ "{{ $value }}" }} machines carry another cluster's identity, and nodefit leaves them alone.
               {{ $see }}

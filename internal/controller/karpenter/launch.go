@@ -16,6 +16,7 @@ import (
 
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/allocator"
+	"github.com/nodefit/nodefit/internal/buyer"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/controller/loop"
 	"github.com/nodefit/nodefit/internal/finding"
@@ -124,7 +125,7 @@ func (c *creator) reserve(
 		launches.WithLabelValues("unavailable").Inc()
 		return launcher.Request{}, cloudprovider.NewInsufficientCapacityError(c.whyNone(verdict, claim))
 	}
-	offering := instancetype.Best(choices, claim.Annotations).Offering
+	offering := buyer.Chosen(choices, claim.Annotations).Offering
 	c.inventory.beginLaunch(claim.Name, offering.Zone, allocator.NodeNeed(verdict.Site, offering.Charge(), class))
 	return c.request(claim, verdict, offering), nil
 }
@@ -177,7 +178,7 @@ func (c *creator) tellLaunch(ctx context.Context, claim *karpv1.NodeClaim, reque
 	launches.WithLabelValues("accepted").Inc()
 	m := request.Machine()
 	why := "the cheapest size that fits and is available"
-	if claim.Annotations[v1beta1.OfferingAnnotation] == instancetype.Name(request.Size.Name, request.Spot) {
+	if offering := c.offerings.of(m); offering != nil && buyer.AsksFor(claim.Annotations, offering) {
 		why = "the size that was chosen for its batch of pods"
 	}
 	c.story.tell(ctx, m, news(claim, "LaunchingMachine", "Launching a %s, %s.", m.Size, why))

@@ -1,8 +1,11 @@
 package karpenter
 
 import (
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/buyer"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/controller/machines"
 	"github.com/nodefit/nodefit/internal/controller/scalesets"
@@ -28,4 +31,13 @@ func (c Config) WithLaunchers(azure *arm.Client, cluster *aks.Cluster) Config {
 		c.Launcher = launcher.Handover{Launcher: pools, Former: &machines.Leftovers{Launcher: single}}
 	}
 	return c
+}
+
+// shapeBudget tells the packer how the budget of agent pools stands.
+func shapeBudget(room launcher.Room) buyer.ShapeBudget {
+	budget := buyer.ShapeBudget{Existing: sets.New[buyer.Shape](), New: room.Free}
+	for offering := range room.Pooled {
+		budget.Existing.Insert(buyer.Shape(offering))
+	}
+	return budget
 }

@@ -128,5 +128,8 @@ func coreControllers(
 		Allocator: provider.allocator,
 		VerdictOf: provider.offerings.lastVerdict,
 	}
+	if config.Gates.UsesPools {
+		b.Shapes = func() buyer.ShapeBudget { return shapeBudget(config.Pools.Room()) }
+	}
 	return waves.Replace(all, b, recorder, wallClock)
 }
