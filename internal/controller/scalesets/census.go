@@ -7,6 +7,7 @@ import (
 	"time"
 
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/nodefit/nodefit/internal/controller/aksapi"
 )
@@ -33,6 +34,7 @@ type census struct {
 	agreedSince time.Time
 	// hasOpenQuestions is set while a machine that it left out has yet to be asked about.
 	hasOpenQuestions bool
+	isFaultTold      bool
 }
 
 func (c census) isTaken() bool { return !c.takenAt.IsZero() }
@@ -162,6 +164,7 @@ func (l *Launcher) askAboutMachines(ctx context.Context, p *pool, names []string
 			return false, err
 		}
 		if exists {
+			l.tellUnlisted(ctx, p, name)
 			return true, nil
 		}
 		l.mu.Lock()
@@ -171,4 +174,15 @@ func (l *Launcher) askAboutMachines(ctx context.Context, p *pool, names []string
 		l.mu.Unlock()
 	}
 	return len(names) <= questionsPerCensus, nil
+}
+
+// tellUnlisted tells, once for a pool, that its list is at fault.
+func (l *Launcher) tellUnlisted(ctx context.Context, p *pool, machine string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !p.census.isFaultTold {
+		p.census.isFaultTold = true
+		const message = "Azure's list leaves out a machine that exists."
+		ctrllog.FromContext(ctx).Info(message, "reason", "Unlisted", "pool", p.name, "machine", machine)
+	}
 }

@@ -21,7 +21,7 @@ type pool struct {
 	name string
 	// spec is the pool as Azure last showed it, or as it was asked for. It is empty where only a NodeClaim or a Node names it.
 	spec properties
-	// isShown is set once Azure has shown it, isUnlisted while the last list leaves it out, and isGone once it is proved so.
+	// isShown is set once Azure has shown it, isUnlisted while no list tells of it, and isGone once it is proved so.
 	isShown, isUnlisted, isGone bool
 	instances                   map[string]*instance
 	census                      census

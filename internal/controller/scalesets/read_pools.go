@@ -45,6 +45,9 @@ func (l *Launcher) listPoolsIfDue(ctx context.Context) {
 	defer l.mu.Unlock()
 	if err != nil {
 		l.listing.fault = fmt.Errorf("listing the agent pools: %w", err)
+		for _, p := range l.pools { // those that wait for news are read one by one, so that deletions go on
+			p.isUnlisted = !p.isWorking && (p.isStale || !p.isIdle())
+		}
 		return
 	}
 	l.takePools(writes, listed)
@@ -103,7 +106,7 @@ func (p *pool) show(spec properties) {
 	p.isGone = false
 }
 
-// askAboutPool asks Azure about one pool that its list leaves out.
+// askAboutPool asks Azure about one pool of which no list tells.
 func (l *Launcher) askAboutPool(ctx context.Context, p *pool) {
 	source, err := l.azure.getPool(ctx, p.name)
 	l.mu.Lock()

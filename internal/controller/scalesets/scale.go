@@ -21,8 +21,8 @@ func (l *Launcher) Scale(ctx context.Context, requestOf launcher.RequestOf) erro
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.clusterIsRead || !l.listing.hasSucceeded {
-		return l.listing.fault
+	if !l.clusterIsRead {
+		return nil
 	}
 	for _, p := range l.pools {
 		l.noteTime(p)
@@ -30,10 +30,12 @@ func (l *Launcher) Scale(ctx context.Context, requestOf launcher.RequestOf) erro
 	l.failClaimsOfFailedInstances()
 	faults := map[string]error{}
 	queues := l.queues()
-	for _, shape := range slices.Sorted(maps.Keys(queues)) {
-		faults[shape] = l.serve(ctx, queues[shape])
+	if l.listing.hasSucceeded { // until then, what is on its way is not known
+		for _, shape := range slices.Sorted(maps.Keys(queues)) {
+			faults[shape] = l.serve(ctx, queues[shape])
+		}
+		l.dismissLeavers(queues)
 	}
-	l.dismissLeavers(queues)
 	for _, p := range l.sortedPools() {
 		l.tend(ctx, p, queues[p.shape()] != nil)
 		faults[p.name] = p.writeFault
