@@ -26,34 +26,38 @@ var burstSeries = []string{
 
 // BenchmarkBurst sets nodefit's provider against a model of NAP, and against itself with ten times the pods.
 func BenchmarkBurst(b *testing.B) {
-	var thousand map[string]float64
-	b.Run("nodefit-1000", func(b *testing.B) {
-		thousand = burst{program: "nodefit", pods: 1000}.run(b)
-	})
+	for _, gates := range fit.Launchers {
+		var thousand map[string]float64
+		b.Run(gates.Launcher+"-1000", func(b *testing.B) {
+			thousand = burst{program: "nodefit", gates: gates, pods: 1000}.run(b)
+		})
+		b.Run(gates.Launcher+"-10000", func(b *testing.B) {
+			tenThousand := burst{program: "nodefit", gates: gates, pods: 10_000}.run(b)
+			if thousand == nil {
+				return // -bench has left it out
+			}
+			for _, name := range []string{"nodes", "pools", "calls", "MiB"} {
+				b.ReportMetric(tenThousand[name]/thousand[name], name+"/1000")
+			}
+		})
+	}
 	b.Run("our-model-of-NAP-1000", func(b *testing.B) {
-		burst{program: "nap-model", pods: 1000}.run(b)
+		burst{program: "nap-model", gates: fit.Nodefit, pods: 1000}.run(b)
 	})
-	b.Run("nodefit-1000-quota-only", func(b *testing.B) {
-		burst{program: "nodefit", pods: 1000, quotaOnly: true}.run(b)
+	b.Run("machines-1000-quota-only", func(b *testing.B) {
+		burst{program: "nodefit", gates: fit.Nodefit, pods: 1000, quotaOnly: true}.run(b)
 	})
 	b.Run("our-model-of-NAP-1000-quota-only", func(b *testing.B) {
-		burst{program: "nap-model", pods: 1000, quotaOnly: true}.run(b)
-	})
-	b.Run("nodefit-10000", func(b *testing.B) {
-		tenThousand := burst{program: "nodefit", pods: 10_000}.run(b)
-		if thousand == nil {
-			return // -bench has left it out
-		}
-		for _, name := range []string{"nodes", "calls", "MiB"} {
-			b.ReportMetric(tenThousand[name]/thousand[name], name+"/1000")
-		}
+		burst{program: "nap-model", gates: fit.Nodefit, pods: 1000, quotaOnly: true}.run(b)
 	})
 }
 
 // burst is many pods at once against ten families, each with quota for a share of them.
 type burst struct {
 	program string
-	pods    int
+	// gates chooses the launcher.
+	gates *fit.Provider
+	pods  int
 	// quotaOnly has the NodePool leave out the sizes above mostVCPUs. Otherwise a policy denies them.
 	quotaOnly bool
 }
@@ -62,7 +66,7 @@ const mostVCPUs = 16
 
 // run reports its figures, and gives them by name.
 func (c burst) run(b *testing.B) map[string]float64 {
-	s := fullStage(b, sandbox.Options{Time: burstSpeed, UsageLag: time.Minute}, c.subscription(b)...)
+	s := launcherStage(b, c.gates, sandbox.Options{Time: burstSpeed, UsageLag: time.Minute}, c.subscription(b)...)
 	s.program = c.program
 	s.apply(c.nodePool(), fixture.Deployment("web", c.pods, 500, 512))
 	s.untilCount("pods", s.createdPods, c.pods)
@@ -70,12 +74,17 @@ func (c burst) run(b *testing.B) map[string]float64 {
 
 	stats := s.azure.Stats()
 	b.Log(c.program, stats)
+	refused := 0
+	for _, code := range []string{"OperationNotAllowed", "ErrCode_InsufficientVCPUQuota", "RequestDisallowedByPolicy"} {
+		refused += stats.Refusals[code]
+	}
 	figures := map[string]float64{
-		"refused":   float64(stats.Refusals["OperationNotAllowed"] + stats.Refusals["RequestDisallowedByPolicy"]),
+		"refused":   float64(refused),
 		"429s":      float64(stats.Refusals["Throttled"]),
 		"running":   float64(running),
 		"s":         took.Seconds(),
 		"nodes":     float64(len(s.nodes())),
+		"pools":     float64(stats.MostPools - systemPools),
 		"discarded": float64(s.metric("karpenter_nodeclaims_created_total") - len(s.claims())),
 		"calls":     float64(stats.Requests),
 		"MiB":       float64(s.metric("process_resident_memory_bytes")) / (1 << 20),
@@ -99,7 +108,8 @@ func (c burst) subscription(b *testing.B) []input.File {
 			allowed = append(allowed, size.Name)
 		}
 	}
-	files := []input.File{demoCluster(b), fixture.Usage(quotas)}
+	roomy := replaced(b, demoCluster(b), "10.244.0.0/16", "10.240.0.0/13") // for 2,048 nodes, and not 256
+	files := []input.File{roomy, fixture.Usage(quotas)}
 	if c.quotaOnly {
 		return files
 	}
@@ -143,9 +153,15 @@ const allowedSizesJSON = `[
 		"type": "Microsoft.Authorization/policyDefinitions",
 		"mode": "Indexed",
 		"policyRule": {
-			"if": {"allOf": [
-				{"field": "type", "equals": "Microsoft.Compute/virtualMachines"},
-				{"field": "Microsoft.Compute/virtualMachines/sku.name", "notIn": %[2]s}
+			"if": {"anyOf": [
+				{"allOf": [
+					{"field": "type", "equals": "Microsoft.Compute/virtualMachines"},
+					{"field": "Microsoft.Compute/virtualMachines/sku.name", "notIn": %[2]s}
+				]},
+				{"allOf": [
+					{"field": "type", "equals": "Microsoft.Compute/virtualMachineScaleSets"},
+					{"field": "Microsoft.Compute/virtualMachineScaleSets/sku.name", "notIn": %[2]s}
+				]}
 			]},
 			"then": {"effect": "deny"}
 		}

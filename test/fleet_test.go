@@ -33,6 +33,9 @@ func (s *stage) untilFleetCondition(pattern string) {
 // launchWithoutProviderIDs brings about the first machines, and names their NodeClaims. Their launches stay in flight
 // until showProviderIDs.
 func (s *stage) launchWithoutProviderIDs(nodes int) []string {
+	if s.gates.UsesPools {
+		return s.launchWithPlaceholders(nodes)
+	}
 	s.azure.Configure(func(options *sandbox.Options) { options.HideResourceIDs = true })
 	s.untilFleetCondition("ClusterReady=True")
 	s.apply(onePodANode(nodes))
@@ -42,6 +45,14 @@ func (s *stage) launchWithoutProviderIDs(nodes int) []string {
 			s.tb.Fatalf("%s has a provider ID that Azure has not shown", claim.Name)
 		}
 	}
+	return s.claimNames()
+}
+
+// launchWithPlaceholders returns while the pools are being made, which takes three seconds.
+func (s *stage) launchWithPlaceholders(nodes int) []string {
+	s.untilFleetCondition("ClusterReady=True")
+	s.apply(onePodANode(nodes))
+	s.untilTrue("a pool", func() bool { return len(s.machines()) > 0 && len(s.claims()) == nodes })
 	return s.claimNames()
 }
 
@@ -56,7 +67,7 @@ func (s *stage) wantLoggedAtABoundedRate(cause string, listsBefore int) {
 	const errorsAtStart = 3
 	s.until("the cause in the log", s.log, `"level":"ERROR".*`+cause)
 	logged := regexp.MustCompile(`.*"level":"ERROR".*`).FindAllString(s.log(), -1)
-	watched := time.Duration(s.azure.Stats().MachineLists-listsBefore) * listInterval
+	watched := time.Duration(s.lists()-listsBefore) * listInterval
 	if len(logged) > errorsAtStart+int(watched.Minutes()) {
 		s.tb.Errorf("%d errors in %s:\n%s", len(logged), watched, strings.Join(logged, "\n"))
 	}

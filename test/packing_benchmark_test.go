@@ -33,10 +33,10 @@ func BenchmarkWaves(b *testing.B) {
 		}
 		var karpenters time.Duration
 		b.Run(fmt.Sprint("Karpenter-", seed), func(b *testing.B) {
-			karpenters = deploy(b, fixture.LeftToKarpenter(generalPool(neverConsolidate)), services, pace).took
+			karpenters = deploy(b, fit.Nodefit, fixture.LeftToKarpenter(generalPool(neverConsolidate)), services, pace).took
 		})
 		b.Run(fmt.Sprint("nodefit-", seed), func(b *testing.B) {
-			d := deploy(b, generalPool(neverConsolidate), services, pace)
+			d := deploy(b, fit.Nodefit, generalPool(neverConsolidate), services, pace)
 			b.ReportMetric(float64(d.podsOfFirstWaves())/wavesPods, "first-wave")
 			if karpenters > 0 { // -bench may have left it out
 				b.ReportMetric(float64(d.took)/float64(karpenters), "time/Karpenter's")
@@ -57,7 +57,7 @@ const (
 
 // BenchmarkConsolidation turns consolidation on once the packer's pods run, and watches for ten minutes.
 func BenchmarkConsolidation(b *testing.B) {
-	d := deploy(b, generalPool(neverConsolidate), fixture.Services(0, wavesPods), oneByOne)
+	d := deploy(b, fit.Nodefit, generalPool(neverConsolidate), fixture.Services(0, wavesPods), oneByOne)
 	bought := sets.New(d.claimNames()...)
 	before := d.bill()
 	d.apply(generalPool("disruption: {consolidateAfter: 0s}"))
@@ -80,14 +80,14 @@ type deployment struct {
 }
 
 // deploy reports the bill against the plan's and the lower bound.
-func deploy(b *testing.B, pool input.File, services []fixture.Service, pace pace) deployment {
+func deploy(b *testing.B, gates *fit.Provider, pool input.File, services []fixture.Service, pace pace) deployment {
 	azure := []input.File{demoCluster(b), fixture.EastUS(b, "eastus"), fixture.EastUSPrices(b)}
 	azure = append(azure, ampleQuota(b, azure))
 	workloads := fixture.Files(services)
 	u := fixture.Must(repository.UnitOf(slices.Concat(azure, workloads, []input.File{pool})...))(b)
-	planned := fixture.Must(plan.Run(b.Context(), u, plan.Options{Options: fit.Options{Provider: fit.Nodefit}}))(b)
+	planned := fixture.Must(plan.Run(b.Context(), u, plan.Options{Options: fit.Options{Provider: gates}}))(b)
 
-	s := fullStage(b, sandbox.Options{Time: wavesSpeed, LaunchSpread: 30 * time.Second}, azure...)
+	s := launcherStage(b, gates, sandbox.Options{Time: wavesSpeed, LaunchSpread: 30 * time.Second}, azure...)
 	s.start()
 	s.apply(pool)
 	s.untilCondition("general", "ClusterReady=True")

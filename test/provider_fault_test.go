@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/test/cluster"
@@ -21,9 +22,10 @@ import (
 )
 
 // Whatever Azure refuses or fails to tell, each NodeClaim keeps its one machine, and a node can still be deleted.
-func TestAzureFaultsLoseAndLeakNothing(t *testing.T) {
-	t.Parallel()
-	s := fullStage(t, sandbox.Options{Time: fleetSpeed}, podsOnASmallSubnet(t)...)
+func TestAzureFaultsLoseAndLeakNothing(t *testing.T) { withEachLauncher(t, azureFaults) }
+
+func azureFaults(t *testing.T, gates *fit.Provider) {
+	s := launcherStage(t, gates, sandbox.Options{Time: fleetSpeed}, podsOnASmallSubnet(t)...)
 	twoVCPUs := fixture.Require("sku-cpu", "In", "2") + fixture.Require("sku-family", "In", "D")
 	s.apply(fleetPool(twoVCPUs, "maxPods: 30"))
 	s.step(t, "pool unreadable with launches in flight", launchesInFlight)
@@ -62,9 +64,9 @@ func launchesInFlight(_ *testing.T, s *stage) {
 	claims := s.launchWithoutProviderIDs(fleetSize)
 	s.stop()
 	s.showProviderIDs()
-	s.makeUnavailable("/agentPools/nodefit", "/machines")
+	s.makeUnavailable(s.poolPath(), "/machines")
 	s.start()
-	s.untilFleetCondition("ClusterReady=False reading the agent pool")
+	s.untilFleetCondition("ClusterReady=False (reading|listing) the agent pool")
 	s.untilFleetCondition("MachinesListed=False")
 	s.untilRunning(fleetSize)
 	s.wantClaims(claims)
@@ -75,26 +77,47 @@ func launchesInFlight(_ *testing.T, s *stage) {
 	s.wantLaunches(fleetSize)
 }
 
-// refusedLaunches fills the subnet after 16 refusals. Had one of them kept its addresses, the last node would not come.
+// poolPath ends the path that the launcher must read before it can launch.
+func (s *stage) poolPath() string {
+	if s.gates.UsesPools {
+		return "/agentPools"
+	}
+	return "/agentPools/nodefit"
+}
+
+// refusedLaunches fills the subnet after refusals. Had one of them kept its addresses, the last node would not come.
 func refusedLaunches(_ *testing.T, s *stage) {
-	const refusals = 16
-	const nodesInSubnet = 8 // of 251 addresses, at 30 a node
+	const nodesInSubnet = 8 // of 251 addresses, at 30 or 31 a node
+	refusals := 16
+	isFull := "has 11 free addresses, and a node takes 30"
+	if s.gates.UsesPools { // it has no launch that is refused at once for capacity, so they fail late
+		refusals = 0
+		isFull = "has 3 free addresses, and a node takes 31"
+		s.azure.Configure(func(options *sandbox.Options) { options.NoCapacity = []string{"1", "2", "3"} })
+	}
 	s.azure.Configure(func(options *sandbox.Options) { options.RefuseLaunches = refusals })
 	s.apply(onePodANode(nodesInSubnet))
+	s.untilEvent("RefusedByCapacity")
+	s.azure.Configure(func(options *sandbox.Options) { options.NoCapacity = nil })
 	s.untilRunning(nodesInSubnet)
 	s.untilSettled()
-	s.wantLaunches(nodesInSubnet + refusals)
+	if !s.gates.UsesPools {
+		s.wantLaunches(nodesInSubnet + refusals)
+	}
 
 	s.apply(onePodANode(nodesInSubnet + 1))
-	s.untilEvent("NodePool .*has 11 free addresses, and a node takes 30")
+	s.untilEvent("NodePool .*" + isFull)
 	s.apply(onePodANode(fleetSize))
 }
 
 func deletingWithoutPool(_ *testing.T, s *stage) {
 	s.stop()
-	s.makeUnavailable("/agentPools/nodefit")
+	s.makeUnavailable(s.poolPath())
 	defer s.makeAvailable()
-	s.restartAndDeleteANode("ClusterReady", "reading the agent pool nodefit.*InternalServerError")
+	s.restartAndDeleteANode(
+		"ClusterReady",
+		"(reading the agent pool nodefit|listing the agent pools).*InternalServerError",
+	)
 }
 
 func deletingWithoutQuota(_ *testing.T, s *stage) {
@@ -113,14 +136,14 @@ func deletingWhereUnsupported(_ *testing.T, s *stage) {
 }
 
 func (s *stage) setNetworkPolicy(policy string) {
-	link := arm.Path(s.azure.clusterID(), arm.MachinesVersion)
+	link := arm.Path(s.azure.clusterID(), arm.AKSVersion)
 	changed := s.getResource(link).With(doc.Text(policy), "properties", "networkProfile", "networkPolicy")
 	s.putResource(link, changed)
 }
 
 // restartAndDeleteANode starts a controller under a fault, whose cause must show in a condition and in the log.
 func (s *stage) restartAndDeleteANode(condition, cause string) {
-	lists := s.azure.Stats().MachineLists
+	lists := s.lists()
 	s.start()
 	s.untilFleetCondition(condition + "=False .*" + cause)
 	s.untilRunning(fleetSize)
@@ -201,8 +224,9 @@ func emptyList(t *testing.T, s *stage) {
 	s.wantClaims(claims)
 
 	s.forbidNothing()
-	s.untilTrue("a question about each machine", func() bool {
-		return strings.Count(s.log(), `"reason":"Unlisted"`) >= len(claims)
+	s.untilTrue("a question about each machine, or each pool", func() bool {
+		told := strings.Count(s.log(), `"reason":"Unlisted"`)
+		return told >= len(claims) || s.gates.UsesPools && told > 0
 	})
 	s.wantClaims(claims)
 	for _, node := range s.nodes() {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/test/fixture"
 )
@@ -27,15 +28,16 @@ spec:
 `
 
 // The pods ask for 150 CPUs, and each of three families has quota for 64. The controller is killed while the nodes come.
-func TestABatchIsBoughtOnceAcrossFamilies(t *testing.T) {
-	t.Parallel()
+func TestABatchIsBoughtOnceAcrossFamilies(t *testing.T) { withEachLauncher(t, batchAcrossFamilies) }
+
+func batchAcrossFamilies(t *testing.T, gates *fit.Provider) {
 	usage := fixture.Usage(map[string][2]int{
 		"cores":               {0, 1000},
 		"standardDSv5Family":  {0, 64},
 		"standardDASv5Family": {0, 64},
 		"standardESv5Family":  {0, 64},
 	})
-	s := fullStage(t, sandbox.Options{Time: 5, LaunchSpread: 30 * time.Second}, demoCluster(t), usage)
+	s := launcherStage(t, gates, sandbox.Options{Time: 5, LaunchSpread: 30 * time.Second}, demoCluster(t), usage)
 	series := fixture.Require("sku-series", "In", "Ds_v5", "Das_v5", "Es_v5")
 	spread := fixture.Service{Name: "spread", Replicas: 30, MilliCPU: 1000, MemoryMiB: 2048, OverZones: true}
 	s.apply(
@@ -59,7 +61,7 @@ func TestABatchIsBoughtOnceAcrossFamilies(t *testing.T) {
 	for _, claim := range s.claims() {
 		vCPUs += claim.Status.Capacity.Cpu().Value()
 		size := claim.Labels[corev1.LabelInstanceTypeStable]
-		if asked := claim.Annotations[v1beta1.OfferingAnnotation]; asked != size+"/on-demand" {
+		if asked := claim.Annotations[v1beta1.OfferingAnnotation]; !strings.HasPrefix(asked, size+"/on-demand") {
 			t.Errorf("%s asks for %s, and is a %s", claim.Name, asked, size)
 		}
 	}
@@ -81,9 +83,10 @@ spec:
 `
 
 // A static pool's NodeClaim names no offering, so only Create can see that the overlay makes the dearer size cheaper.
-func TestOverlaidPricesCountInEveryLaunch(t *testing.T) {
-	t.Parallel()
-	s := fullStage(t, sandbox.Options{Time: 30}, demoCluster(t))
+func TestOverlaidPricesCountInEveryLaunch(t *testing.T) { withEachLauncher(t, overlaidPrices) }
+
+func overlaidPrices(t *testing.T, gates *fit.Provider) {
+	s := launcherStage(t, gates, sandbox.Options{Time: 30}, demoCluster(t))
 	s.env = []string{"FEATURE_GATES=NodeOverlay=true,StaticCapacity=true"}
 	sizes := fixture.Require("sku-name", "In", "Standard_D2s_v3", "Standard_E2s_v3") + onDemand
 	s.apply(

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/internal/vmsize"
 	"github.com/nodefit/nodefit/test/fixture"
@@ -44,6 +45,27 @@ func TestInvisiblePolicyIsProvisionedAround(t *testing.T) {
 	s.step(t, "an unsupported setting is reported", unsupportedSettingIsReported)
 }
 
+// The same with scale sets, where Azure refuses every preview version, those of exemptions and prices too. The pool does not
+// declare the Spot taint, so the node is on demand, where the same series costs least.
+func TestAPolicyOnScaleSetsIsProvisionedAround(t *testing.T) {
+	t.Parallel()
+	seed := append(fixture.Example(t, "invisible-policy"), fixture.NoManagedDisksInScaleSets(sandbox.DefaultSubscription))
+	s := launcherStage(t, fit.ScaleSets, sandbox.Options{Time: 30}, seed...)
+	s.azure.Configure(func(options *sandbox.Options) { options.PreviewAllowed = nil })
+	s.step(t, "the provider launches the cheapest node", func(t *testing.T, s *stage) {
+		labels := s.runTheExample(t).Labels
+		if labels[corev1.LabelInstanceTypeStable] != exampleSize || labels[karpv1.CapacityTypeLabelKey] != "on-demand" {
+			t.Errorf("the node has the labels %v", labels)
+		}
+		if stats := s.azure.Stats(); stats.Writes != 1 {
+			t.Errorf("want one write: %+v", stats)
+		}
+		s.untilCondition("app", "AzureDataFresh=False policy-exemptions")
+	})
+	s.step(t, "tags change in place", tagsChangeInPlace)
+	s.step(t, "an unsupported setting is reported", unsupportedSettingIsReported)
+}
+
 func planPredictsTheCheapestNode(t *testing.T, _ *stage) {
 	plan := nodefit(t, nil, "plan", examplePath("invisible-policy"), examplePath("workloads"), "--provider", "nodefit")
 	nodes := plan.Get("nodes").Elements()
@@ -54,7 +76,8 @@ func planPredictsTheCheapestNode(t *testing.T, _ *stage) {
 	wantCheapestNode(t, nodes[0].Get("size").Str(), nodes[0].Get("capacityType").Str(), cost)
 }
 
-func providerLaunchesTheCheapestNode(t *testing.T, s *stage) {
+// runTheExample gives the one node that the example needs.
+func (s *stage) runTheExample(t *testing.T) corev1.Node {
 	s.apply(exampleFile(t, "invisible-policy", "app.yaml"))
 	s.apply(fixture.Example(t, "workloads")...)
 	s.start()
@@ -65,13 +88,17 @@ func providerLaunchesTheCheapestNode(t *testing.T, s *stage) {
 	if len(nodes) != 1 {
 		t.Fatalf("%d nodes, want one", len(nodes))
 	}
-	labels := nodes[0].Labels
+	if disk := nodes[0].Labels["kubernetes.azure.com/storageprofile"]; disk != "ephemeral" {
+		t.Errorf("the node has a %s disk", disk)
+	}
+	return nodes[0]
+}
+
+func providerLaunchesTheCheapestNode(t *testing.T, s *stage) {
+	labels := s.runTheExample(t).Labels
 	size := labels[corev1.LabelInstanceTypeStable]
 	spotPrice := vmsize.Prices{}.Of(size).Spot
 	wantCheapestNode(t, size, labels[karpv1.CapacityTypeLabelKey], spotPrice)
-	if disk := labels["kubernetes.azure.com/storageprofile"]; disk != "ephemeral" {
-		t.Errorf("the node has a %s disk", disk)
-	}
 	if refusals := s.azure.Stats().Refusals; len(refusals) > 0 {
 		t.Errorf("Azure has refused requests: %v", refusals)
 	}
@@ -96,7 +123,7 @@ func tagsChangeInPlace(t *testing.T, s *stage) {
 	launches := s.azure.Stats().Launches
 	app := exampleFile(t, "invisible-policy", "app.yaml")
 	s.apply(replaced(t, app, "osDiskSizeGB: 128", "osDiskSizeGB: 128\n  tags: {team: blue}"))
-	s.until("the tag", func() string { return s.machines()[0].Prop("tags", "team").Str() }, "blue")
+	s.until("the tag", func() string { return s.machines()[0].tags["team"] }, "blue")
 	s.untilDriftIsJudged()
 	s.wantClaims(claims)
 	s.wantLaunches(launches)

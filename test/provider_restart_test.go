@@ -18,6 +18,7 @@ import (
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 	"github.com/nodefit/nodefit/internal/doc"
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/internal/vmsize"
@@ -29,13 +30,18 @@ const newSize = "Standard_D2s_v9"
 
 // A controller that starts without knowing something about its nodes destroys none of them.
 func TestFleetOutlivesWhatTheControllerDoesNotKnow(t *testing.T) {
-	t.Parallel()
+	withEachLauncher(t, fleetOutlivesIgnorance)
+}
+
+func fleetOutlivesIgnorance(t *testing.T, gates *fit.Provider) {
 	seed := append(onlyNewSize(t), demoCluster(t))
-	s := fullStage(t, sandbox.Options{Time: fleetSpeed}, seed...)
+	s := launcherStage(t, gates, sandbox.Options{Time: fleetSpeed}, seed...)
 	s.apply(poolOfNewSize())
 	s.step(t, "failover", failover)
 	s.step(t, "wrong API server", wrongAPIServer)
-	s.step(t, "upgrade", upgrade)
+	if !gates.UsesPools { // the first release made no scale sets
+		s.step(t, "upgrade", upgrade)
+	}
 	s.step(t, "sizes unreadable", sizesUnreadable)
 	s.step(t, "NodeClaims lost", nodeClaimsLost)
 }
@@ -87,18 +93,21 @@ func failover(_ *testing.T, s *stage) {
 // wrongAPIServer shows the fleet to a controller whose cluster knows nothing of it.
 func wrongAPIServer(t *testing.T, s *stage) {
 	s.stop()
-	s.tagAsFirstRelease(s.machines()[:1]) // too few for the guard against many orphans to be what saves it
-	before := s.azure.Stats()
+	if !s.gates.UsesPools {
+		s.tagAsFirstRelease(s.machines()[:1]) // too few for the guard against many orphans to be what saves it
+	}
+	writes := s.azure.Stats().Writes
+	lists := s.lists()
 
-	wrong := &stage{Cluster: startCluster(t), tb: t, azure: s.azure, program: s.program}
-	wrong.install(providerOnly)
+	wrong := &stage{Cluster: startCluster(t), tb: t, azure: s.azure, gates: s.gates, program: s.program}
+	wrong.install(launcherValues(s.gates))
 	wrong.apply(poolOfNewSize())
 	wrong.start()
-	wrong.untilFleetCondition("OrphansHandled=False 4 machines in the pool cannot be proved")
+	wrong.untilFleetCondition("OrphansHandled=False 4 machines in nodefit's pools cannot be proved")
 	wrong.untilMetrics(`nodefit_machines_of_other_clusters 4\n`)
 	wrong.untilListedFor(karpenter.OrphanGrace + time.Minute)
-	wrong.wantNoWritesSince(before.Writes)
-	wrong.wantLoggedAtABoundedRate("cannot be proved", before.MachineLists)
+	wrong.wantNoWritesSince(writes)
+	wrong.wantLoggedAtABoundedRate("cannot be proved", lists)
 }
 
 // upgrade starts on machines as the first release left them.
@@ -107,7 +116,7 @@ func upgrade(t *testing.T, s *stage) {
 	claims := s.claimNames()
 	s.tagAsFirstRelease(s.machines())
 	clusterUID := string(named(s, &corev1.Namespace{}, metav1.NamespaceSystem).UID)
-	lacksUID := func(machine *doc.Node) bool { return machine.Prop("tags", launcher.TagClusterUID).Str() != clusterUID }
+	lacksUID := func(m machine) bool { return m.tags[launcher.TagClusterUID] != clusterUID }
 
 	s.start()
 	s.untilTrue("the cluster's UID on every machine", func() bool {
@@ -123,18 +132,18 @@ func upgrade(t *testing.T, s *stage) {
 }
 
 // tagAsFirstRelease leaves machines only the tags that commit 88255e0 wrote. The hashes are as it made them for fleetPool.
-func (s *stage) tagAsFirstRelease(machines []*doc.Node) {
-	for _, machine := range machines {
+func (s *stage) tagAsFirstRelease(machines []machine) {
+	for _, m := range machines {
 		tags := doc.TextMap(map[string]string{
 			"karpenter.azure.com_cluster": "demo",
 			"karpenter.sh_nodepool":       fleetClass,
 			"compute.aks.billing":         "linux",
-			claimTag:                      claimOf(machine),
+			claimTag:                      m.claim,
 			"nodefit-class-hash":          "3f69f6d7e54b02d3",
 			"nodefit-tags-hash":           "52133ddf",
 		})
-		link := arm.Path(aks.ID(machine.Get("id").Str()), arm.MachinesVersion)
-		s.putResource(link, machine.With(tags, "properties", "tags"))
+		link := arm.Path(aks.ID(m.source.Get("id").Str()), arm.MachinesVersion)
+		s.putResource(link, m.source.With(tags, "properties", "tags"))
 	}
 }
 

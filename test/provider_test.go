@@ -20,10 +20,11 @@ import (
 )
 
 // A pool without quota launches nothing and says why. Once the quota is raised, its pods run.
-func TestQuotaWallCostsNoRequest(t *testing.T) {
-	t.Parallel()
+func TestQuotaWallCostsNoRequest(t *testing.T) { withEachLauncher(t, quotaWall) }
+
+func quotaWall(t *testing.T, gates *fit.Provider) {
 	const pods = 3
-	s := fullStage(t, sandbox.Options{Time: 30}, fixture.Example(t, "quota-wall")...)
+	s := launcherStage(t, gates, sandbox.Options{Time: 30}, fixture.Example(t, "quota-wall")...)
 	s.start()
 	s.apply(exampleFile(t, "quota-wall", "general.yaml"), fixture.Deployment("web", pods, 1000, 1024))
 	s.untilEvent("NodePool NoUsableSize .*DSv3")
@@ -49,12 +50,13 @@ func smallNodes(capacityType string, osDiskGiB int) input.File {
 }
 
 // Two Spot nodes go through a node's whole life: launch, eviction, drift and consolidation.
-func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) {
-	t.Parallel()
-	s := fullStage(t, sandbox.Options{Time: 30, NoCapacity: []string{"1"}}, demoCluster(t))
+func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) { withEachLauncher(t, lifeOfNodes) }
+
+func lifeOfNodes(t *testing.T, gates *fit.Provider) {
+	s := launcherStage(t, gates, sandbox.Options{Time: 30, NoCapacity: []string{"1"}}, demoCluster(t))
 	s.start()
 	s.step(t, "a zone without capacity is avoided", func(_ *testing.T, s *stage) {
-		s.apply(smallNodes(spot, 30), onePodANode(2))
+		s.apply(withSpotTaint(t, smallNodes(spot, 30)), tolerating(t, onePodANode(2)))
 		s.untilRunning(2)
 		s.untilEvent("RefusedByCapacity")
 		s.untilSettled()
@@ -66,7 +68,7 @@ func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) {
 		s.untilRunning(2)
 	})
 	s.step(t, "drift waits for the PodDisruptionBudget", func(t *testing.T, s *stage) {
-		s.apply(webBudget(0), smallNodes(spot, 40))
+		s.apply(webBudget(0), withSpotTaint(t, smallNodes(spot, 40)))
 		s.untilEvent("DisruptionBlocked .*Pdb")
 		if disks := s.osDisksOfTwoNodes(); disks != "30 30" {
 			t.Errorf("replaced against the PodDisruptionBudget: %s", disks)
@@ -77,33 +79,32 @@ func TestNodesAreRoutedAroundReplacedAndConsolidated(t *testing.T) {
 		s.until("replacements", s.osDisksOfTwoNodes, "^40 40$")
 	})
 	s.step(t, "an empty node is removed", func(_ *testing.T, s *stage) {
-		s.apply(onePodANode(1))
+		s.apply(tolerating(t, onePodANode(1)))
 		s.until("consolidation", s.osDisksOfTwoNodes, "^40$")
 	})
 }
 
-// osDisksOfTwoNodes lists the GiB of each machine's OS disk. It fails on more than two machines and one replacement.
+// osDisksOfTwoNodes lists the GiB of each machine's OS disk. It fails on more than one replacement at a time.
 func (s *stage) osDisksOfTwoNodes() string {
 	var sizes []string
 	for _, machine := range s.machines() {
-		sizes = append(sizes, machine.Prop("operatingSystem", "osDiskSizeGB").Str())
+		sizes = append(sizes, machine.diskGiB)
 	}
-	if len(sizes) > 3 {
-		s.tb.Fatalf("two nodes and a budget of one, and %d machines", len(sizes))
-	}
+	s.wantAtMostOneReplacement(2)
 	return strings.Join(sizes, " ")
 }
 
 // When a family loses its quota and the provider cannot read that, one refusal moves it to the next family.
-func TestWhatChangedAMinuteAgoIsRoutedAround(t *testing.T) {
-	t.Parallel()
+func TestWhatChangedAMinuteAgoIsRoutedAround(t *testing.T) { withEachLauncher(t, lostQuota) }
+
+func lostQuota(t *testing.T, gates *fit.Provider) {
 	usage := fixture.Usage(map[string][2]int{
 		"cores":              {0, 100},
 		"standardDSv3Family": {0, 100},
 		"standardESv3Family": {0, 100},
 	})
 	twoFamilies := fixture.Require("sku-name", "In", "Standard_D2s_v3", "Standard_E2s_v3")
-	s := fullStage(t, sandbox.Options{Time: 30}, demoCluster(t), usage)
+	s := launcherStage(t, gates, sandbox.Options{Time: 30}, demoCluster(t), usage)
 	s.start()
 	s.apply(fixture.Pool("a", twoFamilies+onDemand, "", ""))
 	s.untilMetrics(`headroom_vcpus\{quota="standardDSv3Family"\} 100`)
@@ -116,13 +117,16 @@ func TestWhatChangedAMinuteAgoIsRoutedAround(t *testing.T) {
 	s.untilRunning(1)
 	s.untilEvent("RefusedByQuota")
 	s.untilEvent("ManagedOSDisk Standard_E2s_v3")
-	s.wantLaunches(2) // one is refused, and one works
+	if refusals := s.azure.Stats().Refusals; refusals["OperationNotAllowed"]+refusals["ErrCode_InsufficientVCPUQuota"] != 1 {
+		t.Errorf("want one refusal for quota: %v", refusals)
+	}
 }
 
-// Through failed requests, lost replies and two kills, the provider fills its quota exactly. It removes a machine of its
-// own that has no NodeClaim, and leaves another owner's.
-func TestKillsAndFaultsLeakNothing(t *testing.T) {
-	t.Parallel()
+// Through failed requests, lost replies and two kills, the provider fills its quota exactly. With the Machines API, it
+// removes a machine of its own that has no NodeClaim, and leaves another owner's.
+func TestKillsAndFaultsLeakNothing(t *testing.T) { withEachLauncher(t, killsAndFaults) }
+
+func killsAndFaults(t *testing.T, gates *fit.Provider) {
 	const nodesInQuota = (120 - 20) / 2
 	usage := fixture.Usage(map[string][2]int{
 		"cores":              {0, 1000},
@@ -134,12 +138,19 @@ func TestKillsAndFaultsLeakNothing(t *testing.T) {
 		UsageLag: time.Minute,
 		Faults:   map[string]float64{"error": 0.1, "lost-reply": 0.2},
 	}
-	s := fullStage(t, unreliable, demoCluster(t), usage)
+	s := launcherStage(t, gates, unreliable, demoCluster(t), usage)
 	s.start()
 	s.apply(smallNodes(onDemand, 30), onePodANode(nodesInQuota+10))
 	for _, killAfter := range []int{5, 30} {
 		s.untilTrue("launches", func() bool { return s.azure.Stats().Launches >= killAfter })
 		s.start()
+	}
+	if gates.UsesPools {
+		s.untilRunning(nodesInQuota)
+		s.untilSettled()
+		s.untilMetrics(`headroom_vcpus\{quota="cores"\} 900\n`, `headroom_vcpus\{quota="standardDSv3Family"\} 0\n`)
+		s.wantLaunches(nodesInQuota)
+		return
 	}
 	s.plantMachine("theirs", map[string]string{"team": "other"})
 	s.plantMachine(machineNameOf("gone"), map[string]string{claimTag: "gone", fit.TagCluster: "demo"})

@@ -2,34 +2,11 @@ package test
 
 import (
 	"net/http"
-	"slices"
 
-	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/test/fixture"
 )
-
-// claimTag is the tag by which a machine names its NodeClaim. It has been released, so it is spelled out here.
-const claimTag = "nodefit-nodeclaim"
-
-func claimOf(machine *doc.Node) string { return machine.Prop("tags", claimTag).Str() }
-
-func (s *stage) listMachines() ([]*doc.Node, error) {
-	link := arm.Path(s.azure.clusterID()+"/agentPools/nodefit/machines", arm.MachinesVersion)
-	return s.azure.client(s.tb).List(s.tb.Context(), link)
-}
-
-// machines is for waiting on: it is empty while the list cannot be read.
-func (s *stage) machines() []*doc.Node {
-	machines, _ := s.listMachines() // there is no list before the pool is made
-	return machines
-}
-
-func (s *stage) hasMachine(claim string) bool {
-	machines := fixture.Must(s.listMachines())(s.tb)
-	return slices.ContainsFunc(machines, func(machine *doc.Node) bool { return claimOf(machine) == claim })
-}
 
 func (s *stage) getResource(link string) *doc.Node {
 	return fixture.Must(s.azure.client(s.tb).Get(s.tb.Context(), link))(s.tb)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/test/cluster"
@@ -26,6 +27,8 @@ type stage struct {
 	*cluster.Cluster
 	tb    testing.TB
 	azure *azure
+	// gates tells which launcher the controller has.
+	gates *fit.Provider
 	// program and args are the controller's command.
 	program string
 	args    []string
@@ -46,7 +49,7 @@ type replica struct {
 // newStage installs the chart with some values. The controller does not run until start.
 func newStage(tb testing.TB, options sandbox.Options, values string, seed ...input.File) *stage {
 	needProgram(tb, cluster.Tool, "helm")
-	s := &stage{Cluster: startCluster(tb), tb: tb, program: "nodefit"}
+	s := &stage{Cluster: startCluster(tb), tb: tb, gates: fit.Nodefit, program: "nodefit"}
 	options.Nodes = &sandbox.Nodes{
 		API:    kubernetes.NewForConfigOrDie(s.Config),
 		Failed: func(error) {}, // a node that is missing fails the test
@@ -57,11 +60,9 @@ func newStage(tb testing.TB, options sandbox.Options, values string, seed ...inp
 	return s
 }
 
-// fullStage has a scheduler, controllers and kubelets too, and a cluster without NAP.
+// fullStage has a scheduler, controllers and kubelets too, a cluster without NAP, and the default launcher.
 func fullStage(tb testing.TB, options sandbox.Options, seed ...input.File) *stage {
-	s := newStage(tb, options, providerOnly, cluster.WithoutNAP(seed)...)
-	skipIfMissing(tb, s.Complete())
-	return s
+	return launcherStage(tb, fit.Nodefit, options, seed...)
 }
 
 // install installs or upgrades the chart, whose arguments the next controller gets.

@@ -71,8 +71,8 @@ func (s *stage) claimsAgainstMachines() string {
 		claims = append(claims, name)
 	}
 	for _, machine := range s.machines() {
-		if claim := claimOf(machine); claim != "" {
-			tagged = append(tagged, claim)
+		if machine.claim != "" {
+			tagged = append(tagged, machine.claim)
 		}
 	}
 	slices.Sort(claims)
@@ -86,8 +86,8 @@ const listInterval = 10 * time.Second
 // untilListedFor waits until the controller has watched the machines for at least so much of Azure's time.
 func (s *stage) untilListedFor(duration time.Duration) {
 	s.tb.Helper()
-	enough := s.azure.Stats().MachineLists + int(duration/listInterval) + 1
-	s.untilTrue("LISTs", func() bool { return s.azure.Stats().MachineLists >= enough })
+	enough := s.lists() + int(duration/listInterval) + 1
+	s.untilTrue("LISTs", func() bool { return s.lists() >= enough })
 }
 
 // untilDriftIsJudged has Karpenter ask about each NodeClaim's drift once more, and waits for the answers.

@@ -84,6 +84,9 @@ func (s *Server) listPools(r request) *reply {
 	if s.find(r.owner()) == nil {
 		return notFound(r.owner())
 	}
+	if r.URL.Query().Get("$skipToken") == "" {
+		s.stats.PoolLists++
+	}
 	var pools []*doc.Node
 	for _, pool := range s.poolsOf(r.owner()) {
 		pools = append(pools, pool.body)

@@ -106,3 +106,23 @@ func (s *Server) evictInstance(r request) *reply {
 	}
 	return s.steerMachine(s.evict)(r)
 }
+
+// Instance is one VM of a scale set.
+type Instance struct {
+	Name string
+	// Pool is its agent pool as a GET shows it.
+	Pool *doc.Node
+}
+
+// Instances shows the VMs of all scale sets without a request, which would meet faults and count against a throttle.
+func (s *Server) Instances() []Instance {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var all []Instance
+	for _, pool := range s.scaleSetPools() {
+		for _, vm := range pool.scaleSet.instances {
+			all = append(all, Instance{Name: vm.name, Pool: pool.body})
+		}
+	}
+	return all
+}

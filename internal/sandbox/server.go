@@ -83,6 +83,8 @@ type Stats struct {
 	Launches int `json:"launches"`
 	// MachineLists counts the listings of machines that have succeeded, however many pages each had.
 	MachineLists int `json:"machineLists"`
+	// PoolLists counts those of agent pools likewise.
+	PoolLists int `json:"poolLists"`
 	// Refusals counts errors by their code, those of operations too.
 	Refusals map[string]int `json:"refusals"`
 	// Throttled counts the replies of 429, whichever limit they come from.

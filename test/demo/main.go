@@ -26,7 +26,7 @@ const instructions = `The cluster is up, in a sandbox where policy denies manage
 
   export KUBECONFIG=%s PATH=%s:$PATH
   kubectl apply -f examples/invisible-policy/app.yaml -f examples/workloads
-  kubectl get nodeclaims,nodes -L kubernetes.azure.com/storageprofile
+  kubectl get nodeclaims,nodes -L agentpool,kubernetes.azure.com/storageprofile
   curl %s/sandbox/stats
 `
 
@@ -71,13 +71,15 @@ func run() error {
 	return nil
 }
 
-// newSandbox makes the Azure of the invisible-policy example, whose machines join the control plane.
+// newSandbox makes the Azure of the invisible-policy example, whose machines join the control plane. Its policy
+// on disks does not reach a scale set, so it gets one that does.
 func newSandbox(controlPlane *cluster.Cluster) (*sandbox.Server, error) {
 	example := filepath.Join(fixture.Root(), "examples", "invisible-policy")
 	files, err := input.Files([]string{example}, nil)
 	if err != nil {
 		return nil, err
 	}
+	files = append(files, fixture.NoManagedDisksInScaleSets(sandbox.DefaultSubscription))
 	seed, err := input.Azure(cluster.WithoutNAP(files)...)
 	if err != nil {
 		return nil, err
@@ -93,6 +95,7 @@ func newSandbox(controlPlane *cluster.Cluster) (*sandbox.Server, error) {
 // startController installs the chart, and runs the binary that "make build" leaves as the chart's Deployment would.
 func startController(ctx context.Context, controlPlane *cluster.Cluster, endpoint, subscription string) error {
 	values := []string{
+		"provider.launcher=scale-sets",
 		"nodePools.enabled=true",
 		"azure.endpoint=" + endpoint,
 		"azure.subscriptionID=" + subscription,
