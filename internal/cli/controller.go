@@ -13,6 +13,7 @@ import (
 	"github.com/nodefit/nodefit/internal/controller/karpenter"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/kube"
+	"github.com/nodefit/nodefit/internal/rulebook"
 )
 
 type controllerFlags struct {
@@ -85,7 +86,7 @@ func (o *controllerFlags) completeAdmission() error {
 	case webhook.CertificateFolder == "":
 		return errors.New("--admission needs --admission-cert-dir")
 	}
-	webhook.KnownRules = ruleNames()
+	webhook.KnownRules = rulebook.Names()
 	if o.admissionService == "" {
 		return nil
 	}

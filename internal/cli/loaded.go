@@ -6,6 +6,7 @@ import (
 	"github.com/nodefit/nodefit/internal/check"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/repository"
+	"github.com/nodefit/nodefit/internal/rulebook"
 	"github.com/nodefit/nodefit/internal/unit"
 )
 
@@ -17,14 +18,14 @@ type loaded struct {
 
 // mute takes out the findings that a unit's annotations and the configuration file silence.
 func (l *loaded) mute(u *unit.Unit, summary *finding.Summary) error {
-	if err := check.MuteAnnotated(summary, u, ruleNames()); err != nil {
+	if err := check.MuteAnnotated(summary, u, rulebook.Names()); err != nil {
 		return err
 	}
 	return l.muteConfigured(summary)
 }
 
 func (l *loaded) muteConfigured(summary *finding.Summary) error {
-	return check.Mute(summary, l.workspace.Options.Config.Ignore, ruleNames())
+	return check.Mute(summary, l.workspace.Options.Config.Ignore, rulebook.Names())
 }
 
 // finish adds to a report the findings on the files themselves. The inputs are complete if every file was read, and

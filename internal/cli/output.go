@@ -1,20 +1,12 @@
 package cli
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"github.com/nodefit/nodefit/internal/check"
-	"github.com/nodefit/nodefit/internal/check/agentpool"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/finding"
-	"github.com/nodefit/nodefit/internal/fix"
-	"github.com/nodefit/nodefit/internal/migrate"
-	"github.com/nodefit/nodefit/internal/plan"
-	"github.com/nodefit/nodefit/internal/pools"
 	"github.com/nodefit/nodefit/internal/report"
+	"github.com/nodefit/nodefit/internal/rulebook"
 )
 
 // output is how a command reports.
@@ -43,7 +35,7 @@ func write[T summarized](cmd *cobra.Command, o *output, result T, text func(*rep
 	case "github":
 		return report.GitHub(out, result.Common())
 	case "sarif":
-		return report.SARIF(out, result.Common(), version(), ruleDescriptions())
+		return report.SARIF(out, result.Common(), version(), rulebook.Descriptions())
 	default:
 		page := report.NewPage(out)
 		text(page, result)
@@ -73,14 +65,3 @@ func writeYAML(cmd *cobra.Command, documents []*doc.Node) error {
 	_, err = cmd.OutOrStdout().Write(data)
 	return err
 }
-
-func ruleDescriptions() map[string]string {
-	descriptions := map[string]string{}
-	rules := slices.Concat(check.Rules, plan.Rules, fix.Rules, agentpool.Rules(), pools.Rules, migrate.Rules())
-	for _, rule := range rules {
-		descriptions[rule.Name] = rule.Description
-	}
-	return descriptions
-}
-
-func ruleNames() []string { return slices.Collect(maps.Keys(ruleDescriptions())) }

@@ -19,7 +19,6 @@ import (
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/check"
-	"github.com/nodefit/nodefit/internal/check/rule"
 	"github.com/nodefit/nodefit/internal/controller/loop"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/estate"
@@ -27,6 +26,7 @@ import (
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/manifest"
 	"github.com/nodefit/nodefit/internal/quota"
+	"github.com/nodefit/nodefit/internal/rulebook"
 	"github.com/nodefit/nodefit/internal/unit"
 )
 
@@ -175,7 +175,7 @@ func (a *Advisor) check(
 	if err != nil {
 		return nil, err
 	}
-	_ = check.MuteAnnotated(&result.Summary, u, rule.Names(check.Rules)) // a faulty annotation silences nothing
+	_ = check.MuteAnnotated(&result.Summary, u, rulebook.Names()) // a faulty annotation silences nothing
 	return result, nil
 }
 

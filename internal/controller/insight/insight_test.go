@@ -1,7 +1,9 @@
 package insight
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -15,9 +17,11 @@ import (
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/check"
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/plan"
 	"github.com/nodefit/nodefit/internal/quota"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/test/fixture"
@@ -147,6 +151,22 @@ func TestAFindingIsToldOnceAndAgainBeforeItsEventExpires(t *testing.T) {
 	}
 	if len(advisor.Findings("app")) == 0 {
 		t.Error("the node class does not have its NodePool's finding")
+	}
+}
+
+func TestAnAnnotationMayAlsoNameARuleOfAnotherCommand(t *testing.T) {
+	s := newSurroundings(t)
+	app := fixture.Example(t, "invisible-policy")[0]
+	silenced := plan.Rules[0].Name + ", policy-denies-launch"
+	const metadata = "metadata:\n  annotations: {%s: %q, %s: It is known.}\n"
+	annotation := fmt.Sprintf(metadata, check.IgnoreAnnotation, silenced, check.ReasonAnnotation)
+	app.Data = bytes.Replace(app.Data, []byte("metadata:\n"), []byte(annotation), 1)
+	recorder := record.NewFakeRecorder(100)
+	advisor := &Advisor{Azure: s.Azure, Events: recorder, Provider: fit.NAP, Quota: s.Usage, api: objectsOf(t, app)}
+	fixture.NoError(t, advisor.refresh(t.Context()))
+	fixture.NoError(t, advisor.advise(t.Context()))
+	if told := countEvents(recorder, "PolicyDeniesLaunch"); told != 0 {
+		t.Errorf("the silenced finding was told %d times", told)
 	}
 }
 
