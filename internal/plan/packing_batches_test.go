@@ -146,7 +146,8 @@ func TestPlentyOfPlacesCostsNothing(t *testing.T) {
 		f.foresees = true
 		return f.inBatches(3).cost()
 	}
-	if limited, free := costWith("limits: {nodes: 250}"), costWith(""); limited != free {
+	limited := costWith("limits: {nodes: 250}")
+	if free := costWith(""); limited != free {
 		t.Errorf("the nodes cost %g with a limit, and %g without", limited, free)
 	}
 }
