@@ -17,6 +17,7 @@ const (
 )
 
 // OfferingAnnotation on a NodeClaim names the size and capacity type to try first, as in "Standard_D8s_v5/on-demand".
+// Where each zone needs an agent pool of its own, the zone follows, as in "Standard_D8s_v5/on-demand/eastus-1".
 const OfferingAnnotation = "nodefit.io/offering"
 
 // defaultOSDiskGiB repeats the default in the marker on OSDiskSizeGB.

@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	// sparePatience is how long an instance without a NodeClaim is kept for one. It is well within an orphan's grace, so
-	// that nothing is bound while it is being drained.
+	// sparePatience is how long a NodeClaim waits for the Node of an instance that is listed, before another is ordered.
 	sparePatience = 5 * time.Minute
 	// joinPatience is how long the instances of an operation that has failed have to bring their Nodes.
 	joinPatience = 2 * time.Minute
@@ -25,7 +24,7 @@ type instance struct {
 	name string
 	// providerID is spelt as its Node has it, once that has been seen.
 	providerID string
-	// madeAt is when it is first known to have existed, and newsAt when it appeared here or its Node first did.
+	// madeAt is when it is first known to have existed, and newsAt when it appeared here.
 	madeAt, newsAt time.Time
 
 	// claim names its NodeClaim, and stays when that is lost.
@@ -113,6 +112,6 @@ func (i *instance) hasFailed(now time.Time) bool {
 // isSpare reports whether a NodeClaim can have the instance, now or when its Node joins.
 func (i *instance) isSpare(now time.Time) bool {
 	isFree := i.claim == "" && !i.node.isRegistered && !i.isToDelete()
-	isSound := !i.isGone() && !i.hasFailed(now) && (i.node.isOpen || !i.hadNode)
-	return isFree && isSound && now.Sub(i.newsAt) < sparePatience
+	mayYetJoin := !i.hadNode && !i.hasFailed(now) && now.Sub(i.newsAt) < sparePatience
+	return isFree && !i.isGone() && (i.node.isOpen || mayYetJoin)
 }

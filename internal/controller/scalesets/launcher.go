@@ -40,6 +40,8 @@ type Config struct {
 type Launcher struct {
 	Config
 	azure azure
+	// firstAskedAt is when a caller first waited for a reading, which on a standby is long after the start.
+	firstAskedAt func() time.Time
 
 	// mu guards all below, and is never held during a call.
 	mu sync.Mutex
@@ -64,11 +66,12 @@ var (
 // New makes a launcher without asking Azure anything. It does nothing unless Bind and Scale are called.
 func New(config Config) *Launcher {
 	return &Launcher{
-		Config:  config,
-		azure:   azure{client: config.Azure, cluster: config.Cluster.ID},
-		pools:   map[string]*pool{},
-		waiting: map[string]*waiter{},
-		owned:   map[string]*instance{},
+		Config:       config,
+		azure:        azure{client: config.Azure, cluster: config.Cluster.ID},
+		firstAskedAt: sync.OnceValue(config.Clock.Now),
+		pools:        map[string]*pool{},
+		waiting:      map[string]*waiter{},
+		owned:        map[string]*instance{},
 	}
 }
 

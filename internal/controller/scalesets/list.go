@@ -17,8 +17,8 @@ import (
 	"github.com/nodefit/nodefit/internal/controller/loop"
 )
 
-// startPatience is how long a caller waits for the launcher's first reading.
-const startPatience = 30 * time.Second
+// startPatience is how long callers wait for the launcher's first reading. They share one deadline.
+const startPatience = 2 * time.Minute
 
 var (
 	errNotRead      = errors.New("the agent pools and their NodeClaims have not been read yet")
@@ -27,7 +27,7 @@ var (
 
 // awaitStart waits until the NodeClaims have been read, and Azure has answered a list of the pools in some way.
 func (l *Launcher) awaitStart(ctx context.Context) error {
-	hasStarted := loop.Await(ctx, l.Clock, startPatience, func() bool {
+	hasStarted := loop.Await(ctx, l.Clock, startPatience-l.since(l.firstAskedAt()), func() bool {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		return l.clusterIsRead && (l.listing.hasSucceeded || l.listing.fault != nil)

@@ -97,7 +97,6 @@ func (l *Launcher) takeNode(v view, i *instance, node *corev1.Node) {
 	i.doubt = nil
 	if !i.hadNode {
 		i.hadNode = true
-		i.newsAt = now
 		i.madeAt = now.Add(-max(l.Azure.Time.Since(node.CreationTimestamp.Time), now.Sub(i.madeAt)))
 	}
 	if i.node.isOpen && v.began.After(i.deleteAskedAt) { // as after a reimage: pods may have landed since the drain

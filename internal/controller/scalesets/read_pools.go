@@ -22,6 +22,7 @@ const (
 // listing is how the list of the cluster's pools stands.
 type listing struct {
 	triedAt      time.Time
+	isUnderWay   bool
 	hasSucceeded bool
 	fault        error
 	// others counts the pools that do not have a name of ours.
@@ -32,17 +33,29 @@ type listing struct {
 
 var errNoPools = errors.New("the list is empty, though every cluster has a pool")
 
+// listPoolsIfDue starts a list, and does not wait for it: its retries must hold up no pool's worker.
 func (l *Launcher) listPoolsIfDue(ctx context.Context) {
-	writes, isDue := l.beginListing()
-	if !isDue {
+	interval := listInterval
+	if len(l.pools) == 0 && len(l.waiting) == 0 && l.listing.fault == nil {
+		interval = idleListInterval
+	}
+	if l.listing.isUnderWay || l.since(l.listing.triedAt) < interval {
 		return
 	}
+	l.listing.isUnderWay = true
+	l.listing.triedAt = l.Clock.Now()
+	go l.listPools(ctx, l.writes)
+}
+
+// listPools takes the number of writes that have ended. The list says nothing of a pool that has a later one.
+func (l *Launcher) listPools(ctx context.Context, writes uint64) {
 	listed, err := l.azure.listPools(ctx)
 	if err == nil && len(listed) == 0 {
 		err = errNoPools
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.listing.isUnderWay = false
 	if err != nil {
 		l.listing.fault = fmt.Errorf("listing the agent pools: %w", err)
 		for _, p := range l.pools { // those that wait for news are read one by one, so that deletions go on
@@ -51,21 +64,6 @@ func (l *Launcher) listPoolsIfDue(ctx context.Context) {
 		return
 	}
 	l.takePools(writes, listed)
-}
-
-// beginListing gives the number of writes that have ended. The list says nothing of a pool that has a later one.
-func (l *Launcher) beginListing() (writes uint64, isDue bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	interval := listInterval
-	if len(l.pools) == 0 && len(l.waiting) == 0 && l.listing.fault == nil {
-		interval = idleListInterval
-	}
-	if l.since(l.listing.triedAt) < interval {
-		return 0, false
-	}
-	l.listing.triedAt = l.Clock.Now()
-	return l.writes, true
 }
 
 func (l *Launcher) takePools(writes uint64, listed []*sdk.AgentPool) {

@@ -16,11 +16,11 @@ import (
 
 // Scale implements launcher.Pools. It gives each pool's worker its next call, and waits for none of them.
 func (l *Launcher) Scale(ctx context.Context, requestOf launcher.RequestOf) error {
-	l.listPoolsIfDue(ctx)
 	wishErr := l.recallWishes(ctx, requestOf)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.listPoolsIfDue(ctx)
 	if !l.clusterIsRead {
 		return nil
 	}

@@ -155,3 +155,19 @@ func TestARefusedDeletionShows(t *testing.T) {
 		}
 	})
 }
+
+func TestNodesThatJoinWhileAzureCannotBeReadAreBoundAfterwards(t *testing.T) {
+	run(t, func(t *testing.T, w *world.World) {
+		w.Want("a", "b")
+		w.Within(launchTime, "the launches", func() bool { return w.Azure.Stats().Launches == 2 })
+		w.Azure.Configure(func(o *sandbox.Options) { o.Unavailable = []string{"/agentpools", "/machines"} })
+		w.Start(fit.ScaleSets)
+		time.Sleep(12 * time.Minute)
+		w.Azure.Configure(func(o *sandbox.Options) { o.Unavailable = nil })
+		w.UntilWorking(time.Minute, "a", "b")
+		settle(w)
+		if launches := w.Azure.Stats().Launches; launches != 2 {
+			t.Errorf("%d machines were made", launches)
+		}
+	})
+}
