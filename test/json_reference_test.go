@@ -16,6 +16,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/check"
 	"github.com/nodefit/nodefit/internal/check/policyeval"
+	"github.com/nodefit/nodefit/internal/check/promises"
 	"github.com/nodefit/nodefit/internal/check/sizes"
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/explain"
@@ -24,6 +25,7 @@ import (
 	"github.com/nodefit/nodefit/internal/migrate"
 	"github.com/nodefit/nodefit/internal/plan"
 	"github.com/nodefit/nodefit/internal/pools"
+	"github.com/nodefit/nodefit/internal/where"
 	"github.com/nodefit/nodefit/test/fixture"
 )
 
@@ -44,6 +46,8 @@ var jsonResults = []struct {
 	{"check", reflect.TypeFor[check.Result]()},
 	{"sizes", reflect.TypeFor[sizes.Result]()},
 	{"plan", reflect.TypeFor[plan.Result]()},
+	{"where", reflect.TypeFor[where.Result]()},
+	{"quota", reflect.TypeFor[promises.Result]()},
 	{"fix", reflect.TypeFor[fix.Result]()},
 	{"explain", reflect.TypeFor[explain.Result]()},
 	{"policy eval", reflect.TypeFor[policyeval.Result]()},

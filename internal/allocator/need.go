@@ -13,9 +13,7 @@ type Need map[Resource]int
 // NodeNeed is what one node of a class takes at a site.
 func NodeNeed(site *fit.Site, charge quota.Charge, class *v1beta1.AKSNodeClass) Need {
 	need := networkNeed(site, class)
-	for _, key := range charge.Keys() {
-		need[OfQuota(key)] = charge.VCPUs
-	}
+	need.add(QuotaNeed(charge))
 	return need
 }
 

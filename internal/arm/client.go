@@ -78,7 +78,7 @@ func (c *Client) connect(env environment, credential azcore.TokenCredential) {
 	bearer := azruntime.NewBearerTokenPolicy(credential, scopes, bearerOptions)
 	throttle := newThrottle(c.Time)
 	c.resourceManager = service{base: env.endpoint, pipeline: pipeline(throttle, bearer)}
-	c.prices = service{base: env.prices, pipeline: pipeline(throttle)}
+	c.prices = service{base: env.prices, pipeline: pipeline(newPriceThrottle(c.Time), throttle)}
 }
 
 // newHTTPClient follows no redirect, which could take a token elsewhere.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/doc"
@@ -24,6 +23,9 @@ type Target struct {
 func (t Target) subscriptionID() aks.ID { return subscriptionID(t.ID.Subscription()) }
 
 func (t Target) groupID() aks.ID { return t.ID.Parent().Parent() }
+
+// hasGroups is false for a target that is a whole subscription.
+func (t Target) hasGroups() bool { return t.ID.Group() != "" }
 
 func (t Target) report(part string, err error) {
 	if t.Progress != nil {
@@ -45,10 +47,14 @@ func (c *Client) Cluster(ctx context.Context, id aks.ID) (*doc.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster %s in the resource group %s: %w", id.Name(), id.Group(), err)
 	}
+	return withoutSecrets(cluster), nil
+}
+
+func withoutSecrets(cluster *doc.Node) *doc.Node {
 	for _, field := range secretFields {
 		cluster = cluster.With(nil, doc.SplitPath(field)...)
 	}
-	return cluster, nil
+	return cluster
 }
 
 // Snapshot fetches every part for a cluster. Only the cluster itself must be readable.
@@ -69,7 +75,10 @@ func (c *Client) Snapshot(ctx context.Context, id aks.ID, target Target) (*Fetch
 
 // Fetch reads parts side by side. One that fails is noted in the record, and the rest are kept.
 func (c *Client) Fetch(ctx context.Context, target Target, parts ...string) (*Fetched, error) {
-	readers := c.partReaders(ctx, target)
+	return readParts(target, c.partReaders(ctx, target), parts), ctx.Err()
+}
+
+func readParts(target Target, readers map[string]partReader, parts []string) *Fetched {
 	items := make([][]*doc.Node, len(parts))
 	errs := make([]error, len(parts))
 	var reading sync.WaitGroup
@@ -80,13 +89,9 @@ func (c *Client) Fetch(ctx context.Context, target Target, parts ...string) (*Fe
 		})
 	}
 	reading.Wait()
-	fetched := &Fetched{
-		Parts:    map[string]*doc.Node{},
-		Record:   estate.NewSnapshot(time.Now()),
-		Location: estate.LocationOf(target.Cluster),
-	}
+	fetched := newFetched(estate.LocationOf(target.Cluster))
 	for i, part := range parts {
 		fetched.add(part, items[i], errs[i])
 	}
-	return fetched, ctx.Err()
+	return fetched
 }

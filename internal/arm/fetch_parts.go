@@ -59,6 +59,9 @@ func (c *Client) usage(ctx context.Context, target Target) ([]*doc.Node, error) 
 // scopes reads the subscription and the cluster's two resource groups, whose tags policy may ask about.
 func (c *Client) scopes(ctx context.Context, target Target) ([]*doc.Node, error) {
 	subscription := Path(target.subscriptionID(), resourcesVersion)
+	if !target.hasGroups() {
+		return c.findAll(ctx, subscription)
+	}
 	group := Path(target.groupID(), GroupsVersion)
 	nodeGroup := Path(target.NodeGroupID(), GroupsVersion)
 	return c.findAll(ctx, subscription, group, nodeGroup)
@@ -112,10 +115,14 @@ var errNoPriceList = errors.New(
 )
 
 func (c *Client) retailPrices(ctx context.Context, target Target) ([]*doc.Node, error) {
+	return c.filteredPrices(ctx, "armRegionName eq '"+target.Region+"'")
+}
+
+func (c *Client) filteredPrices(ctx context.Context, filter string) ([]*doc.Node, error) {
 	if c.prices.base == nil {
 		return nil, errNoPriceList
 	}
-	filter := "serviceName eq 'Virtual Machines' and priceType eq 'Consumption' and armRegionName eq '" + target.Region + "'"
+	filter = "serviceName eq 'Virtual Machines' and priceType eq 'Consumption' and " + filter
 	link := Path("/api/retail/prices", pricesVersion, "$filter", filter)
 	rows, err := pricePages.readAll(link, func(page string) (*doc.Node, error) { return c.prices.get(ctx, page) })
 	return slices.DeleteFunc(rows, func(row *doc.Node) bool { return !azjson.NodePrice(row) }), err

@@ -26,6 +26,9 @@ func (c *Client) listReaching(ctx context.Context, target Target, collection, ve
 	listAt := func(scope aks.ID) ([]*doc.Node, error) {
 		return c.List(ctx, Path(authorizationID(scope, collection), version, "$filter", "atScope()"))
 	}
+	if !target.hasGroups() {
+		return listAt(target.subscriptionID())
+	}
 	byID := map[string]*doc.Node{}
 	for _, group := range []aks.ID{target.NodeGroupID(), target.groupID()} {
 		found, err := listAt(group)

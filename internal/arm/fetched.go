@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/nodefit/nodefit/internal/azjson"
 	"github.com/nodefit/nodefit/internal/doc"
@@ -25,6 +26,10 @@ type Fetched struct {
 	Location estate.Location
 }
 
+func newFetched(at estate.Location) *Fetched {
+	return &Fetched{Parts: map[string]*doc.Node{}, Record: estate.NewSnapshot(time.Now()), Location: at}
+}
+
 func fileOf(part string) string { return part + ".json" }
 
 // add notes how the reading of a part went, and keeps what it gave.
@@ -32,8 +37,7 @@ func (f *Fetched) add(part string, items []*doc.Node, err error) {
 	if err == nil {
 		f.Record.Parts = append(f.Record.Parts, part)
 	} else {
-		missing := estate.MissingPart{Part: part, Reason: err.Error(), Remedy: remedyFor(err)}
-		f.Record.Missing = append(f.Record.Missing, missing)
+		f.Record.Missing = append(f.Record.Missing, MissingPart(part, err))
 		// Some of the assignments would pass for all the policy that there is.
 		if len(items) == 0 || part == estate.PartAssignments {
 			return
@@ -44,6 +48,11 @@ func (f *Fetched) add(part string, items []*doc.Node, err error) {
 		format = pricePages
 	}
 	f.Parts[part] = doc.Of(doc.Members{format.items: doc.List(items...)})
+}
+
+// MissingPart says why a part could not be fetched, and what to do.
+func MissingPart(part string, err error) estate.MissingPart {
+	return estate.MissingPart{Part: part, Reason: err.Error(), Remedy: remedyFor(err)}
 }
 
 var deniedScope = regexp.MustCompile(

@@ -25,6 +25,7 @@ const (
 	pricesVersion       = "2023-01-01-preview"
 	resourcesVersion    = "2022-12-01"
 	restrictionsVersion = "2022-03-01"
+	spotScoresVersion   = "2025-06-05"
 	sizesVersion        = "2021-07-01"
 )
 

@@ -60,6 +60,18 @@ func (x *Export) Has(kinds ...Kind) bool {
 // Empty reports whether the export holds nothing that nodefit reads.
 func (x *Export) Empty() bool { return len(x.kinds) == 0 }
 
+// OnlyPolicy copies the export with what holds in every region: policy, and the scopes that it reads.
+func (x *Export) OnlyPolicy() *Export {
+	only := NewExport(x.Source)
+	only.Live = x.Live
+	only.scopes = x.scopes
+	only.definitions = x.definitions
+	only.assignments = x.assignments
+	only.exemptions = x.exemptions
+	only.aliases = x.aliases
+	return only
+}
+
 func (x *Export) at(line int) finding.Place { return finding.Place{File: x.Source, Line: line} }
 
 // Add decodes resources and entries of listings, each by its content.
@@ -116,7 +128,7 @@ func (x *Export) add(n *doc.Node) error {
 
 func idOf(n *doc.Node) aks.ID { return aks.ID(n.Get("id").Str()) }
 
-// LocationOf is the one location that some exports name: their cluster's, or else their size listing's region.
+// LocationOf is the one location that some exports name: their cluster's or snapshot's, or else their size listing's region.
 // Nothing is known where they name none, or several.
 func LocationOf(exports []*Export) estate.Location {
 	ofClusters := map[estate.Location]bool{}
@@ -124,6 +136,11 @@ func LocationOf(exports []*Export) estate.Location {
 	for _, x := range exports {
 		for _, cluster := range x.clusters {
 			ofClusters[estate.LocationOf(cluster.value)] = true
+		}
+		for _, record := range x.snapshots {
+			if at := record.value.Location(); at.Region != "" {
+				ofClusters[at] = true
+			}
 		}
 		for _, size := range x.sizes {
 			ofSizes[estate.Location{Region: size.value.Region}] = true

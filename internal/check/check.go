@@ -7,6 +7,7 @@ import (
 	"github.com/nodefit/nodefit/internal/check/agentpool"
 	"github.com/nodefit/nodefit/internal/check/evidence"
 	"github.com/nodefit/nodefit/internal/check/nodepool"
+	"github.com/nodefit/nodefit/internal/check/promises"
 	"github.com/nodefit/nodefit/internal/check/rule"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
@@ -15,7 +16,7 @@ import (
 )
 
 // Rules lists the rules on a unit's inputs and NodePools, causes before their effects.
-var Rules = slices.Concat(evidence.OnReading, nodepool.Rules, evidence.OnData)
+var Rules = slices.Concat(evidence.OnReading, nodepool.Rules, []*rule.Rule{promises.PromisedTwice}, evidence.OnData)
 
 // Run judges the inputs and applies every rule.
 func Run(u *unit.Unit, options fit.Options) (*Result, error) {

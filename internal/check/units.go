@@ -12,6 +12,7 @@ import (
 	"github.com/nodefit/nodefit/internal/check/agentpool"
 	"github.com/nodefit/nodefit/internal/check/evidence"
 	"github.com/nodefit/nodefit/internal/check/nodepool"
+	"github.com/nodefit/nodefit/internal/check/promises"
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
@@ -26,7 +27,11 @@ type Muter func(*unit.Unit, *finding.Summary) error
 func RunAll(units []*unit.Unit, options fit.Options, mute Muter) (*Result, error) {
 	checker := newUnitChecker(units, options, mute)
 	if len(units) == 1 {
-		return checker.check(units[0])
+		result, err := checker.check(units[0])
+		if err != nil {
+			return nil, err
+		}
+		return result, addPromisedTwice([]*Result{result}, mute)
 	}
 	if err := checkRegion(units, options.Region); err != nil {
 		return nil, err
@@ -36,6 +41,9 @@ func RunAll(units []*unit.Unit, options fit.Options, mute Muter) (*Result, error
 		return nil, fmt.Errorf("%s: %w", units[0].Name, errs[0])
 	}
 
+	if err := addPromisedTwice(results, mute); err != nil {
+		return nil, err
+	}
 	all := &Result{
 		Summary:   finding.Summarize(nil, nil),
 		Provider:  cmp.Or(options.Provider, fit.NAP).Name,
@@ -131,6 +139,28 @@ func (c *unitChecker) check(u *unit.Unit) (*Result, error) {
 	err = c.mute(u, &result.Summary)
 	agentpool.Grade(result.AgentPoolChanges, result.Findings)
 	return result, err
+}
+
+// addPromisedTwice adds to each unit's result the findings on quota that another cluster counts on too.
+func addPromisedTwice(results []*Result, mute Muter) error {
+	judged := slices.DeleteFunc(slices.Clone(results), func(result *Result) bool { return result == nil })
+	var checked []promises.Checked
+	for _, result := range judged {
+		checked = append(checked, promises.Checked{Survey: result.Survey, Preflight: result.preflight})
+	}
+	found := promises.AcrossClusters(checked)
+	for _, result := range judged {
+		added := finding.Summary{Findings: found[result.Survey.Unit]}
+		if len(added.Findings) == 0 {
+			continue
+		}
+		if err := mute(result.Survey.Unit, &added); err != nil {
+			return err
+		}
+		result.Silenced += added.Silenced
+		result.Add(slices.DeleteFunc(added.Findings, func(f finding.Finding) bool { return slices.Contains(result.Findings, f) })...)
+	}
+	return nil
 }
 
 // addSharedQuota adds the findings on quota that the agent pools of several units draw on.

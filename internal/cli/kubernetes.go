@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/kube"
+	"github.com/nodefit/nodefit/internal/manifest"
 )
 
 // cluster holds the flags that reach a Kubernetes cluster, spelled as in kubectl.
@@ -33,4 +34,15 @@ func (c *cluster) read(ctx context.Context, kinds []kube.Resource) ([]input.File
 		return nil, err
 	}
 	return kube.Read(ctx, config, kinds)
+}
+
+// objects is read, parsed.
+func (c *cluster) objects(ctx context.Context, kinds []kube.Resource) ([]manifest.Object, error) {
+	pages, err := c.read(ctx, kinds)
+	if err != nil {
+		return nil, err
+	}
+	contents, err := parsePages(pages)
+	found := input.Found{Contents: contents}
+	return found.Objects(), err
 }

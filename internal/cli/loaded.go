@@ -43,6 +43,24 @@ func (l *loaded) finish(summary *finding.Summary) (complete bool, err error) {
 	return !problems.Fails(finding.Error) && !lacksSite, nil
 }
 
+// finishAcrossSites is mute and finish for a command that has a use for the data of every cluster and region, so that none
+// is unused, or in another's way.
+func (l *loaded) finishAcrossSites(summary *finding.Summary, units ...*unit.Unit) error {
+	for _, u := range units {
+		if u == nil {
+			continue
+		}
+		if err := check.MuteAnnotated(summary, u, ruleNames()); err != nil {
+			return err
+		}
+	}
+	summary.Add(slices.DeleteFunc(slices.Clone(l.Problems()), isOnSites)...)
+	summary.SkippedFiles = l.Skipped()
+	return l.muteConfigured(summary)
+}
+
+func isOnSites(f finding.Finding) bool { return f.Rule == repository.RuleAmbiguousSite }
+
 // finishOne is mute and finish for a report on one unit, which it names if there are others.
 func (l *loaded) finishOne(u *unit.Unit, summary *finding.Summary) (complete bool, err error) {
 	if err := l.mute(u, summary); err != nil {

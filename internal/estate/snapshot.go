@@ -1,9 +1,11 @@
 package estate
 
 import (
+	"strings"
 	"time"
 
 	"github.com/nodefit/nodefit/internal/finding"
+	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
 const (
@@ -40,6 +42,9 @@ type Snapshot struct {
 	Kind          string    `json:"kind"`
 	FormatVersion int       `json:"formatVersion"`
 	TakenAt       time.Time `json:"takenAt"`
+	// Subscription and Region are set in the snapshot of a region, which has no cluster to say where it is from.
+	Subscription string `json:"subscription,omitempty"`
+	Region       string `json:"region,omitempty"`
 	// Parts names what was fetched. It tells an empty list from one that was never asked for.
 	Parts   []string      `json:"parts"`
 	Missing []MissingPart `json:"missing"`
@@ -65,4 +70,9 @@ func NewSnapshot(at time.Time) *Snapshot {
 		Missing:       []MissingPart{},
 		Live:          true,
 	}
+}
+
+// Location is where the snapshot of a region is from. Of a cluster's, nothing is known.
+func (s *Snapshot) Location() Location {
+	return Location{Subscription: strings.ToLower(s.Subscription), Region: vmsize.NormalRegion(s.Region)}
 }

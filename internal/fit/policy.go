@@ -29,6 +29,19 @@ func policyGate(v *Verdict) []Constraint {
 	}}
 }
 
+// PolicyDoubt names a rule that may deny an offering, and says why nodefit cannot tell. It is empty where there is none.
+func (v *Verdict) PolicyDoubt(o *Offering) string {
+	if v.policyAnswers == nil {
+		return ""
+	}
+	for _, h := range v.policyAnswers.of(o).hits {
+		if h.Outcome == policy.Unknown {
+			return fmt.Sprintf("nodefit cannot tell whether %s denies the %s: %s", h.Rule, h.request.Noun, h.Reason)
+		}
+	}
+	return ""
+}
+
 // hit is a result other than Allowed for one request.
 type hit struct {
 	request *Request

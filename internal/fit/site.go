@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,8 @@ type Options struct {
 	// AssignAll tries each policy definition that has no assignment.
 	AssignAll bool
 	Now       time.Time
+	// OwnPrices leaves a size without a price where the region's price list lacks it. The catalogue's are East US's.
+	OwnPrices bool
 	// Oracle, if set, is asked about the requests on which nodefit's own verdict is unknown.
 	Oracle Oracle
 }
@@ -71,6 +74,10 @@ func NewSite(e *estate.Estate, where estate.Where, options Options) (*Site, erro
 	site.Reference = len(view.Sizes) == 0
 	for _, s := range site.Sizes {
 		site.neverLaunched = append(site.neverLaunched, neverLaunchedKind(s.Size))
+		if options.OwnPrices && len(view.Prices.BySize) > 0 {
+			s.Price = view.Prices.BySize[strings.ToLower(s.Name)]
+			s.CataloguePrice = false
+		}
 	}
 	var nodeGroup aks.ID
 	if site.Cluster != nil {
@@ -122,6 +129,29 @@ func (site *Site) WithoutLimits(provider *Provider) *Site {
 	free.Subnets = nil
 	free.Policy = nil
 	return &free
+}
+
+// WithoutQuota is the site with no quota known, for a caller that counts many nodes against it with an allocator.
+func (site *Site) WithoutQuota() *Site {
+	free := *site
+	free.Quota = quota.Ledger{}
+	return &free
+}
+
+// QuotaEntry is a quota as Azure names it, if it is known. A usage table has only display names, so a family is named as
+// the size listing has it.
+func (site *Site) QuotaEntry(key quota.Key) (entry quota.Entry, known bool) {
+	entry, known = site.Quota[key]
+	i := slices.IndexFunc(site.Sizes, func(s *Size) bool { return s.Family == key })
+	switch {
+	case i >= 0 && (!known || !site.Reference):
+		entry.Name = site.Sizes[i].QuotaFamily
+	case !known && key == quota.Spot:
+		entry.Name = "lowPriorityCores"
+	case !known:
+		entry.Name = string(key)
+	}
+	return entry, known
 }
 
 // WithOnlySize is the site with a single size in it and no policy, for judging an agent pool.

@@ -28,8 +28,14 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 type Picture struct {
 	Title string
 	*finding.Summary
-	Pools  []poolPicture
-	Charts []chart
+	// Lead holds the paragraphs under the title.
+	Lead      []string
+	Regions   []regionRow
+	HasScores bool
+	Quotas    []quotaPicture
+	Remarks   []remark
+	Pools     []poolPicture
+	Charts    []chart
 }
 
 // Write writes the file.

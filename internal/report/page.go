@@ -14,6 +14,9 @@ import (
 // pageWidth is fixed, so that the same input gives the same bytes on any terminal.
 const pageWidth = 100
 
+// narrowWidth is for a page whose tables fit the narrowest terminal, so that its prose does too.
+const narrowWidth = 79
+
 // The terminal's own colours, by their ANSI numbers.
 const (
 	red    = lipgloss.Color("1")
@@ -23,8 +26,9 @@ const (
 
 // Page is text for a terminal. Everything that goes through it stays text, whatever it holds.
 type Page struct {
-	out io.Writer
-	err error
+	out   io.Writer
+	err   error
+	width int
 
 	plain, bold, faint lipgloss.Style
 	good, wary, bad    lipgloss.Style
@@ -35,6 +39,7 @@ func NewPage(out io.Writer) *Page {
 	style := lipgloss.NewRenderer(out).NewStyle()
 	return &Page{
 		out:   out,
+		width: pageWidth,
 		plain: style,
 		bold:  style.Bold(true),
 		faint: style.Faint(true),
@@ -101,20 +106,41 @@ func (p *Page) heading(text string) {
 // paragraph wraps text at spaces. A command at its end gets a line of its own, unwrapped, so that it can be copied.
 func (p *Page) paragraph(indent, text string) {
 	prose, command := cutTrailingCommand(text)
+	p.wrap(p.plain, indent, prose)
+	if command != "" {
+		p.line(indent + "  " + command)
+	}
+}
+
+func (p *Page) wrappedHeading(text string) { p.wrap(p.bold, "", text) }
+
+func (p *Page) wrap(style lipgloss.Style, indent, prose string) {
 	line := ""
 	for word := range strings.FieldsSeq(prose) {
-		if line != "" && len(indent)+len(line)+len(word) > pageWidth {
-			p.line(indent + line)
+		if line != "" && len(indent)+len(line)+len(word) > p.width {
+			p.styledLine(style, indent+strings.TrimSpace(line))
 			line = ""
 		}
 		line += word + " "
 	}
 	if line != "" {
-		p.line(indent + line)
+		p.styledLine(style, indent+strings.TrimSpace(line))
 	}
-	if command != "" {
-		p.line(indent + "  " + command)
+}
+
+// commands writes each on a line of its own, unwrapped, so that it can be copied.
+func (p *Page) commands(commands []string) {
+	for _, command := range commands {
+		p.line("    " + command)
 	}
+}
+
+// verdictStyle is the colour of an answer.
+func (p *Page) verdictStyle(severity finding.Severity) lipgloss.Style {
+	if severity == finding.Info {
+		return p.good
+	}
+	return p.severityStyle(severity)
 }
 
 const (

@@ -85,6 +85,19 @@ func (p *Progress) End(name, state string) {
 	}
 }
 
+// Counter shows how many of some things are done. It gives the function to call, from any goroutine, for each.
+func (p *Progress) Counter(name string, all int) (step func()) {
+	var mu sync.Mutex
+	done := 0
+	p.Set(name, fmt.Sprintf("0 of %d", all))
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		p.Set(name, fmt.Sprintf("%d of %d", done, all))
+	}
+}
+
 // Close clears the lines.
 func (p *Progress) Close() {
 	if p.screen == nil {

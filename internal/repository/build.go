@@ -62,6 +62,7 @@ func (r *Repository) build(g *group, parts, supporters []*group, live Live) (*un
 	}
 	u.UnreadClasses = r.found.UnreadClasses
 	u.Notes = d.notes
+	u.AllClusters = r.Clusters()
 	if g.configured != nil {
 		u.Region = g.configured.Region
 	}

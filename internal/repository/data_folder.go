@@ -36,6 +36,17 @@ type dataFolder struct {
 
 // foldersOf gathers exports by their folder, and takes each to be from where its folder's cluster or size listing is.
 func foldersOf(files []*input.Contents) []*dataFolder {
+	folders := byFolder(files)
+	for _, folder := range folders {
+		for _, export := range folder.exports {
+			export.Location = folder.location
+		}
+	}
+	return folders
+}
+
+// byFolder gathers exports by their folder, and leaves them as they are.
+func byFolder(files []*input.Contents) []*dataFolder {
 	var folders []*dataFolder
 	byPath := map[string]*dataFolder{}
 	for _, file := range files {
@@ -51,9 +62,6 @@ func foldersOf(files []*input.Contents) []*dataFolder {
 	}
 	for _, folder := range folders {
 		folder.location = azjson.LocationOf(folder.exports)
-		for _, export := range folder.exports {
-			export.Location = folder.location
-		}
 	}
 	slices.SortFunc(folders, func(a, b *dataFolder) int { return cmp.Compare(a.path, b.path) })
 	return folders

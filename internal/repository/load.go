@@ -44,6 +44,7 @@ func Load(paths []string, o Options) (*Repository, error) {
 		served:   map[*group][]*group{},
 		estates:  map[string]*estate.Estate{},
 	}
+	r.clusters = r.exportedClusters()
 	r.makeGroups(clusters)
 	r.definitions = definitionsOf(r.groups)
 	r.definitionKeys = slices.Sorted(maps.Keys(r.definitions))
@@ -101,7 +102,7 @@ func (r *Repository) makeGroups(clusters []*Cluster) {
 		}
 		rest = without(rest, resolve(cluster.Paths, cluster.Data).contain)
 	}
-	folders := foldersOf(rest)
+	folders := r.withoutOtherRegions(foldersOf(rest))
 	r.indexSites(folders, filter(rest, r.holdsPools))
 	r.groups = append(r.groups, r.groupsOf(filter(rest, holdsManifests), r.sites)...)
 	r.splitSupporters()

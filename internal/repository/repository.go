@@ -22,6 +22,8 @@ type Repository struct {
 	found  *input.Found
 	sites  *siteIndex
 	groups []*group
+	// clusters holds every cluster among the inputs.
+	clusters []exportedCluster
 	// problems are the findings on the inputs that belong to no unit.
 	problems []finding.Finding
 

@@ -30,6 +30,8 @@ type Unit struct {
 	// Cluster is nil where the estate has none for the unit. ClusterSource is where it was read.
 	Cluster       *aks.Cluster
 	ClusterSource manifest.Object
+	// AllClusters lists every cluster among the inputs, for they may draw on the same quota.
+	AllClusters []*estate.Cluster
 	// Region is the one that the configuration names, if any.
 	Region string
 
@@ -135,4 +137,19 @@ func (u *Unit) With(objects ...manifest.Object) (*Unit, error) {
 	edited.objects = slices.DeleteFunc(slices.Clone(u.objects), isReplaced)
 	edited.objects = append(edited.objects, objects...)
 	return &edited, edited.admit()
+}
+
+// WithOnly returns a copy of the unit that has just these objects.
+func (u *Unit) WithOnly(objects []manifest.Object) (*Unit, error) {
+	edited := *u
+	edited.objects = objects
+	return &edited, edited.admit()
+}
+
+// AllObjects lists every Kubernetes object. Of two with one name it has the first.
+func (u *Unit) AllObjects() []manifest.Object { return slices.Clone(u.objects) }
+
+// IsNodeOrClaim reports whether an object is a Node, or one of Karpenter's NodeClaims.
+func IsNodeOrClaim(object manifest.Object) bool {
+	return object.Group() == "" && object.Kind() == "Node" || object.Group() == "karpenter.sh" && object.Kind() == "NodeClaim"
 }

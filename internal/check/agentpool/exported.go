@@ -11,6 +11,9 @@ import (
 	"github.com/nodefit/nodefit/internal/manifest"
 )
 
+// exportedPoolKind starts the title of a pool that only an export has.
+const exportedPoolKind = "AgentPool/"
+
 // exportedPool is the spec of a pool that is to stay as Azure has it.
 func exportedPool(cluster *estate.Cluster, name string) aks.PoolSpec {
 	source := sourceOf(cluster, name)
@@ -19,7 +22,7 @@ func exportedPool(cluster *estate.Cluster, name string) aks.PoolSpec {
 			setting = "properties." + setting
 		}
 		place := source.At(setting)
-		place.Object = "AgentPool/" + cluster.Name + "/" + name
+		place.Object = exportedPoolKind + cluster.Name + "/" + name
 		return place
 	}
 	spec := aks.PoolSpec{Spec: aks.Spec{

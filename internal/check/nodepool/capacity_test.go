@@ -95,7 +95,7 @@ func TestLimitsExceedQuota(t *testing.T) {
 }
 
 func TestNoLimits(t *testing.T) {
-	checktest.Run(t, noLimits, []checktest.Case{
+	checktest.Run(t, NoLimits, []checktest.Case{
 		{Name: "unknown quota", Inputs: requiring(), Want: wants(checktest.Warning("Set limits.cpu to the most"))},
 		{
 			Name:   "known quota",

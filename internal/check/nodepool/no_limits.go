@@ -7,7 +7,8 @@ import (
 	"github.com/nodefit/nodefit/internal/finding"
 )
 
-var noLimits = &rule.Rule{
+// NoLimits warns of a pool that can take all the quota.
+var NoLimits = &rule.Rule{
 	Name:        "no-limits",
 	Severity:    "warning",
 	Description: "The pool has no limits, so one runaway workload can take all the quota that the subscription has in the region.",

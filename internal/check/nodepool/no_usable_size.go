@@ -57,7 +57,7 @@ func reportEmptyPool(r review, found *rule.Findings) {
 	verdict := r.Verdict
 	culprits := slices.Collect(verdict.Each(verdict.Culprits()))
 	place := placeOfCulprits(r.Pool, culprits)
-	message := "The pool cannot launch anything. " + explainCulprits(verdict, culprits) + quotaOutsidePool(r)
+	message := "The pool cannot launch anything. " + ExplainCulprits(verdict, culprits) + quotaOutsidePool(r)
 	if !asksBeyondCatalogue(r.Pool, verdict) {
 		found.Add(finding.Error, place, message, r.emptyPoolRemedy(culprits))
 		return
@@ -83,8 +83,8 @@ func firstTerm(pool *survey.Pool, key string) fit.Term {
 	return terms[slices.IndexFunc(terms, func(term fit.Term) bool { return term.Key == key })]
 }
 
-// explainCulprits applies the culprits in turn, and says why the last one refuses what the others leave.
-func explainCulprits(verdict *fit.Verdict, culprits []*fit.Constraint) string {
+// ExplainCulprits applies the culprits in turn, and says why the last one refuses what the others leave.
+func ExplainCulprits(verdict *fit.Verdict, culprits []*fit.Constraint) string {
 	if len(culprits) == 0 {
 		return "The region has no size."
 	}

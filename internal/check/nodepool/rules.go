@@ -15,7 +15,7 @@ var Rules = []*rule.Rule{
 	// The OS disk and policy.
 	osDiskRefused, osDiskFallsBack, policyDeniesLaunch, policyUnknown, policyAudits,
 	// Quota and addresses.
-	quotaTraps, limitsExceedQuota, noLimits, sharedQuota, singleFamily, subnetTooSmall,
+	quotaTraps, limitsExceedQuota, NoLimits, sharedQuota, singleFamily, subnetTooSmall,
 }
 
 // Caveats are the rules that say how far an answer can be trusted. Every command that asks the gates reports them.
