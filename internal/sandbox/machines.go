@@ -68,7 +68,7 @@ func (s *Server) createMachine(r request) *reply {
 		s.stats.Launches++
 		return refusal
 	}
-	size := s.sizeNamed(sizeNameOf(r.body))
+	size := s.region(cluster.Region).size(sizeNameOf(r.body))
 	vmName := fmt.Sprintf("aks-%s-%s-%08d-vm1", r.id.Parent().Name(), r.id.Name(), s.serial)
 	vmID := cluster.NodeGroupID() + aks.ID("/providers/"+vmType+"/"+vmName)
 	vm := vmOf(r.body, vmID, size, cluster.Region)
@@ -76,8 +76,9 @@ func (s *Server) createMachine(r request) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	machine := &resource{body: newMachineBody(r, vmName, s.imageOf(r.body, size))}
-	s.quotas.charge(machine, needs)
+	image := s.imageOf(r.body.Prop("operatingSystem", "osSKU").Str(), size)
+	machine := &resource{body: newMachineBody(r, vmName, image)}
+	machine.hold(needs)
 	s.after(resourceIDTime, func() { showVM(machine, vmID) })
 	answer := s.start(operation{
 		id:       r.id,
@@ -108,14 +109,14 @@ func (s *Server) bootMachine(machine *resource, vm *doc.Node, cluster *aks.Clust
 		return nil
 	}
 	if failure := s.lateFailure(cluster.NodeGroupID(), vm); failure != nil {
-		s.quotas.release(machine)
+		machine.release()
 		setStatus(machine, "provisioningError", failure.cause())
 		return failure
 	}
 	setStatus(machine, "vmState", doc.Text(vmRunning))
 	s.storePlain(vmID, vm)
 	if s.options.Nodes != nil {
-		size := s.sizeNamed(sizeNameOf(machine.body))
+		size := s.region(cluster.Region).size(sizeNameOf(machine.body))
 		s.options.Nodes.register(nodeOf(machine.body, size, cluster.Region))
 	}
 	return nil
@@ -146,7 +147,7 @@ func showVM(machine *resource, vm aks.ID) {
 
 // removeVM takes a machine's VM away, and frees its quota and addresses.
 func (s *Server) removeVM(machine *resource) {
-	s.quotas.release(machine)
+	machine.release()
 	s.remove(aks.ID(machine.body.Prop("resourceId").Str()))
 }
 
@@ -154,6 +155,9 @@ func (s *Server) deleteMachines(r request) *reply {
 	pool := r.owner()
 	if s.find(pool) == nil {
 		return entityNotFound()
+	}
+	if s.find(pool).scaleSet != nil {
+		return s.interruptible(s.deleteInstances)(r)
 	}
 	deleting := map[aks.ID]*resource{}
 	for _, name := range r.body.Get("machineNames").Strs() {

@@ -32,7 +32,31 @@ type Options struct {
 	UsageLag time.Duration
 	// LaunchSpread is the most by which a machine takes longer than the quickest, so that nodes do not all come at once.
 	LaunchSpread time.Duration
-	// Nodes, if set, is told of each machine that comes up.
+	// Latency is how long each reply takes, in Azure's time.
+	Latency time.Duration
+	// Regions are listed beside those of the seed. Each has the home region's sizes, and the reference prices.
+	Regions []string
+	// FailingRegions are listed too, and the Compute provider answers 500 for them.
+	FailingRegions []string
+	// WithoutCompute are listed too, but have no Compute provider, as some of Azure's do not.
+	WithoutCompute []string
+	// SpotScores holds placement scores by "REGION" or "REGION/SIZE". Any other is High.
+	SpotScores map[string]string
+	// PricesPerMinute limits the calls to the Retail Prices API, if it is above 0. Its users report a limit of 10.
+	PricesPerMinute int
+	// CountSeed adds the seed's pools and VMs to the usage of a region whose usage the seed lacks.
+	CountSeed bool
+	// StableOnly refuses every preview API version, except on paths that hold one of PreviewAllowed.
+	StableOnly     bool
+	PreviewAllowed []string
+	// NoMachinesPools refuses a pool of the mode Machines, as in a subscription without that preview.
+	NoMachinesPools bool
+	// CorrectCounts makes a pool's count follow its instances after a failure or an eviction, and during a surge.
+	// Without it the count stays as it was asked for.
+	CorrectCounts bool
+	// ListFailedInstances keeps an instance that did not start in its pool and its list of machines, until it is deleted.
+	ListFailedInstances bool
+	// Nodes, if set, is told of each machine that comes up, and of each instance of a user pool.
 	Nodes *Nodes
 }
 
