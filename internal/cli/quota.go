@@ -117,8 +117,9 @@ type census struct {
 }
 
 func (c *census) warn(message, remedy string) {
-	note := finding.Finding{Rule: evidence.IncompleteInput.Name, Severity: finding.Warning, Message: message, Remedy: remedy}
-	c.notes = append(c.notes, note)
+	if note := evidence.Incomplete(finding.Warning, message, remedy); !slices.Contains(c.notes, note) {
+		c.notes = append(c.notes, note)
+	}
 }
 
 // exported gathers the units among the inputs, and a unit for each cluster there.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/check/evidence"
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
@@ -159,7 +160,22 @@ func (o *whereFlags) ask(cmd *cobra.Command, repo *loaded, progress *report.Prog
 		return nil, nil, err
 	}
 	result.Add(source.notes...)
+	result.Add(unusedInputs(repo, source.live, u)...)
 	return result, u, nil
+}
+
+// unusedInputs says which of the inputs the flags have set aside.
+func unusedInputs(repo *loaded, live bool, u *unit.Unit) []finding.Finding {
+	var notes []finding.Finding
+	if u == nil && len(repo.Names()) > 0 {
+		const message = "The pools among the inputs are not counted, since the flags say what is to fit."
+		notes = append(notes, evidence.Incomplete(finding.Info, message, "To ask about the pools, leave those flags out."))
+	}
+	if live && repo.HoldsRegions() {
+		const message = "The sizes, usage and prices among the inputs are not used, since Azure is asked."
+		notes = append(notes, evidence.Incomplete(finding.Info, message, "To use them, leave out --live, --subscription, -g and -n."))
+	}
+	return notes
 }
 
 // chooseUnit gives nil where the flags ask for nodes.

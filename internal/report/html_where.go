@@ -30,7 +30,7 @@ func WherePicture(r *where.Result) Picture {
 		Title:   "nodefit where",
 		Summary: &r.Summary,
 		Lead:    []string{whereVerdict(r).text + ".", r.Capacity},
-		Remarks: whereRemarks(r),
+		Remarks: whereRemarks(r, len(r.Regions)),
 	}
 	dearest := 0.0
 	for _, answer := range r.Regions {

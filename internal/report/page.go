@@ -88,14 +88,21 @@ func (p *Page) labelledLine(style lipgloss.Style, label, subject string) {
 
 // verdictLine writes an answer in bold, with a mark that says the same as its colour.
 func (p *Page) verdictLine(indent string, severity finding.Severity, text string) {
+	p.styledLine(p.verdictStyle(severity).Bold(true), indent+verdictMark(severity)+text)
+}
+
+func (p *Page) wrappedVerdict(v verdict) {
+	p.wrap(p.verdictStyle(v.severity).Bold(true), "", verdictMark(v.severity)+v.text)
+}
+
+func verdictMark(severity finding.Severity) string {
 	switch severity {
 	case finding.Error:
-		p.styledLine(p.bad.Bold(true), indent+"✗ "+text)
+		return "✗ "
 	case finding.Warning:
-		p.styledLine(p.wary.Bold(true), indent+"? "+text)
-	default:
-		p.styledLine(p.good.Bold(true), indent+"✓ "+text)
+		return "? "
 	}
+	return "✓ "
 }
 
 func (p *Page) heading(text string) {

@@ -16,7 +16,7 @@ import (
 func (p *Page) Quota(r *promises.Result) {
 	p.width = narrowWidth
 	headline := quotaVerdict(r)
-	p.verdictLine("", headline.severity, headline.text)
+	p.wrappedVerdict(headline)
 	for _, q := range r.Quotas {
 		p.line("")
 		p.spans(span{style: p.bold, text: quotaTitle(q)}, span{style: p.plain, text: " in " + quotaPlace(r, q)})
@@ -43,15 +43,15 @@ func quotaVerdict(r *promises.Result) verdict {
 	clusters := finding.Count(r.Clusters, "cluster")
 	switch over := len(r.Overpromised()); {
 	case over == 1:
-		return verdict{severity: finding.Error, text: "1 quota is promised beyond its limit, among " + clusters}
+		return verdict{severity: finding.Error, text: clusters + ": 1 quota is promised beyond its limit"}
 	case over > 1:
-		return verdict{severity: finding.Error, text: fmt.Sprintf("%d quotas are promised beyond their limits, among %s", over, clusters)}
+		return verdict{severity: finding.Error, text: fmt.Sprintf("%s: %d quotas are promised beyond their limits", clusters, over)}
 	case !r.KnowsLimits():
-		return verdict{severity: finding.Warning, text: "No quota's limit is known, for " + clusters}
+		return verdict{severity: finding.Warning, text: clusters + ": no quota's limit is known"}
 	case r.Fails(finding.Warning):
-		return verdict{severity: finding.Warning, text: "Quota covers what is seen of " + clusters + ", but there are warnings"}
+		return verdict{severity: finding.Warning, text: clusters + ": quota covers what is counted, but see the warnings"}
 	}
-	return verdict{severity: finding.Info, text: "Quota covers all that is promised, among " + clusters}
+	return verdict{severity: finding.Info, text: clusters + ": quota covers all that is promised"}
 }
 
 func quotaTitle(q *promises.Quota) string {

@@ -37,7 +37,7 @@ func statusSeverity(status where.Status) finding.Severity {
 func (p *Page) Where(r *where.Result) {
 	p.width = narrowWidth
 	headline := whereVerdict(r)
-	p.verdictLine("", headline.severity, headline.text)
+	p.wrappedVerdict(headline)
 	rows := whereRows(r)
 	columns := measureColumns(rows)
 	p.styledLine(p.faint, alignRow(rows[0], columns))
@@ -51,7 +51,7 @@ func (p *Page) Where(r *where.Result) {
 		)
 	}
 	p.bestNodes(r.Regions[0])
-	for _, remark := range whereRemarks(r) {
+	for _, remark := range whereRemarks(r, mostRegionsWithRequests) {
 		p.line("")
 		p.wrappedHeading(remark.Title)
 		for _, text := range remark.Texts {
@@ -78,7 +78,11 @@ func whereVerdict(r *where.Result) verdict {
 	case unknown > 0:
 		return verdict{severity: finding.Warning, text: fmt.Sprintf("%s: unknown in %d of %s", request, unknown, regions)}
 	}
-	return verdict{severity: finding.Error, text: fmt.Sprintf("%s: fits in 0 of %s", request, regions)}
+	text := fmt.Sprintf("%s: fits in 0 of %s", request, regions)
+	if needsQuota := r.Count(where.NeedsQuota); needsQuota > 0 {
+		text += fmt.Sprintf(", and in %d with more quota", needsQuota)
+	}
+	return verdict{severity: finding.Error, text: text}
 }
 
 // whereRows leaves out a column that no region has anything in.
@@ -219,8 +223,11 @@ type remark struct {
 // regionPlaceholder stands for the name of each region in a remark on several.
 const regionPlaceholder = "REGION"
 
-// whereRemarks gives first the quota to ask for in each region, and then each other thing once, with its regions.
-func whereRemarks(r *where.Result) []remark {
+// mostRegionsWithRequests is for how many regions the text has the quota to ask for.
+const mostRegionsWithRequests = 5
+
+// whereRemarks gives first the quota to ask for in the best regions, and then each other thing once, with its regions.
+func whereRemarks(r *where.Result, mostRequests int) []remark {
 	var remarks []remark
 	var shared sharedTexts
 	for _, answer := range r.Regions {
@@ -233,6 +240,12 @@ func whereRemarks(r *where.Result) []remark {
 			asking.Commands = append(asking.Commands, request.Command)
 		}
 		remarks = append(remarks, asking)
+	}
+	if more := len(remarks) - mostRequests; more > 0 {
+		remarks = append(remarks[:mostRequests], remark{
+			Title: "Quota is all that is short in " + finding.Count(more, "more region"),
+			Texts: []string{"For the requests there, name them with --regions, or use -o json or -o html."},
+		})
 	}
 	for _, answer := range r.Regions {
 		shared.add(answer, slices.Concat(answer.Doubts, answer.Notes))

@@ -142,9 +142,32 @@ func (r *Repository) reportUnusedData(folders []*dataFolder) {
 	}
 	for _, data := range folders {
 		unused := filter(data.exports, func(x *azjson.Export) bool { return !used[x] && holdsAny(x, placeKinds) })
-		if len(unused) > 0 && !r.isReported(unused[0].Source) {
+		switch {
+		case len(unused) == 0 || r.isReported(unused[0].Source):
+		case isNeighbour(data, groups):
+			r.report(neighbourNote(data, unused[0].Source))
+		default:
 			r.report(r.unusedDataProblem(data, unused[0].Source))
 		}
+	}
+}
+
+// isNeighbour reports whether some data is of another cluster that draws on the same quota as a unit's own.
+func isNeighbour(data *dataFolder, groups []*group) bool {
+	if !data.has(dataKind{azjson.ClusterResource}) || data.location.Subscription == "" {
+		return false
+	}
+	return slices.ContainsFunc(groups, func(g *group) bool { return g.location() == data.location })
+}
+
+func neighbourNote(data *dataFolder, file string) finding.Finding {
+	const format = "No unit goes to the cluster in %s. Its agent pools count only against the quota that it shares with others."
+	return finding.Finding{
+		Rule:     RuleAmbiguousSite,
+		Severity: finding.Info,
+		Place:    finding.Place{File: file},
+		Message:  fmt.Sprintf(format, data.name),
+		Remedy:   "If one does, " + configAdvice,
 	}
 }
 

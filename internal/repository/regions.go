@@ -216,7 +216,7 @@ func givePrices(region *estate.Region, readings []*reading) {
 }
 
 // givePolicy gives a region all the exported policy of its subscription, and that of one snapshot: its own, or else the
-// newest. Policy that names no subscription holds for all, unless it lies with another region's data.
+// newest. Policy that names no subscription, and lies with no region's data, holds for all.
 func givePolicy(region *estate.Region, readings []*reading) {
 	isOwn := func(folder *reading) bool {
 		return slices.ContainsFunc(folder.locations(), func(at estate.Location) bool { return at.Region == region.Region })

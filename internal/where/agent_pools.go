@@ -31,32 +31,48 @@ func (t *trial) tryAgentPools(portable *agentpool.Portable, atMaximum bool) ([]p
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range preflight.Findings {
-		switch {
+	for _, group := range finding.Groups(preflight.Findings) {
+		switch f := group[0]; {
 		case f.Severity == finding.Error:
-			t.refuse(agentpool.GateOf(f), f.Object+": "+f.Message)
+			t.refuse(agentpool.GateOf(f), onObjects(group))
 		case agentpool.IsOnPolicy(f):
 			t.doubt(fit.GatePolicy, f.Message)
 		case agentpool.GateOf(f) != fit.GateAKS:
-			t.note("%s: %s", f.Object, f.Message)
+			t.note("%s", onObjects(group))
 		default:
-			t.keep(f)
+			t.keep(group...)
 		}
 	}
 	var placed []placedPool
+	var uncounted []string
 	for _, holding := range preflight.Holdings() {
 		pool := placedPool{Holding: holding, count: holding.Pool.Count}
 		if atMaximum {
 			pool.count = holding.Pool.MostNodes()
 		}
 		if !holding.Counted {
-			t.cannotTell(fit.GateQuota, "The size or count of the agent pool "+holding.Pool.Name+" is not known.")
+			uncounted = append(uncounted, holding.Pool.Name)
 			continue
 		}
 		t.launchAgentPool(pool)
 		placed = append(placed, pool)
 	}
+	if len(uncounted) > 0 {
+		t.cannotTell(fit.GateQuota, "The size or count of "+finding.List(uncounted, mostNamed)+" is not known.")
+	}
 	return placed, nil
+}
+
+// mostNamed is how many pools a sentence names before it counts the rest.
+const mostNamed = 2
+
+// onObjects says a finding once for all the objects on which it is made.
+func onObjects(group finding.Group) string {
+	var objects []string
+	for _, f := range group {
+		objects = appendNew(objects, f.Object)
+	}
+	return finding.List(objects, mostNamed) + ": " + group[0].Message
 }
 
 func (t *trial) launchAgentPool(p placedPool) {

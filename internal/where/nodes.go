@@ -297,10 +297,5 @@ func (n Nodes) findings(regions []*estate.Region) []finding.Finding {
 	} else if slices.Contains(fit.Chips(), strings.ToUpper(n.GPU)) {
 		return nil
 	}
-	return []finding.Finding{incomplete(finding.Warning, "nodefit knows of no "+n.subject()+" anywhere.", remedy)}
-}
-
-// incomplete is a finding on something that the answer lacks.
-func incomplete(severity finding.Severity, message, remedy string) finding.Finding {
-	return finding.Finding{Rule: evidence.IncompleteInput.Name, Severity: severity, Message: message, Remedy: remedy}
+	return []finding.Finding{evidence.Incomplete(finding.Warning, "nodefit knows of no "+n.subject()+" anywhere.", remedy)}
 }

@@ -8,6 +8,7 @@ import (
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/check/evidence"
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/vmsize"
@@ -61,7 +62,7 @@ func priceChosen(ctx context.Context, lister PriceLister, trials []*trial) []fin
 			"A region's whole price list may lead to cheaper ones."
 		remedy = "Name at most %d regions with --regions, or give a snapshot of them."
 	)
-	return []finding.Finding{incomplete(finding.Info, message, fmt.Sprintf(remedy, MostWholePriceLists))}
+	return []finding.Finding{evidence.Incomplete(finding.Info, message, fmt.Sprintf(remedy, MostWholePriceLists))}
 }
 
 // MostWholePriceLists is the number of regions up to which it is worth reading each one's whole price list.

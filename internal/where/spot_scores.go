@@ -9,6 +9,7 @@ import (
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	"github.com/nodefit/nodefit/internal/arm"
+	"github.com/nodefit/nodefit/internal/check/evidence"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
@@ -39,7 +40,7 @@ func addSpotScores(ctx context.Context, answers []*Answer, scorer SpotScorer) []
 	}
 	if len(questions) > 0 && scorer == nil {
 		const message = "There is no Spot Placement Score, for one holds only at the moment at which Azure is asked."
-		return []finding.Finding{incomplete(finding.Info, message, "Ask Azure with --live.")}
+		return []finding.Finding{evidence.Incomplete(finding.Info, message, "Ask Azure with --live.")}
 	}
 	for _, question := range questions {
 		var regions []string
@@ -60,10 +61,10 @@ func addSpotScores(ctx context.Context, answers []*Answer, scorer SpotScorer) []
 func scoresNotHad(err error) finding.Finding {
 	if arm.StatusOf(err) == http.StatusForbidden {
 		const remedy = "It needs the role Compute Recommendations Role on the subscription."
-		return incomplete(finding.Info, "Your role does not allow the Spot Placement Score.", remedy)
+		return evidence.Incomplete(finding.Info, "Your role does not allow the Spot Placement Score.", remedy)
 	}
 	message := "Not every Spot Placement Score could be had. " + finding.Sentence(err.Error())
-	return incomplete(finding.Warning, message, "Try again later.")
+	return evidence.Incomplete(finding.Warning, message, "Try again later.")
 }
 
 func (a *Answer) largestSpotGroup() (NodeGroup, bool) {

@@ -136,6 +136,8 @@ func (t *trial) finish() {
 		t.Fits = new(false)
 		t.Nodes = []NodeGroup{}
 		t.Notes = []string{}
+		t.Doubts = []string{} // whatever the answer to those, it stays refused
+		t.NotChecked = []fit.Gate{}
 		if why := t.region.WhyMissing(estate.PartExemptions); why != "" && slices.Contains(t.RefusedBy, fit.GatePolicy) {
 			t.note("An exemption may lift the denial, and those could not be read. %s", why)
 		}

@@ -179,6 +179,9 @@ func refusalsOf(offerings []*fit.Offering, verdict *fit.Verdict) []string {
 
 func whereOffered(size *fit.Size) string {
 	clause := fmt.Sprintf("it is offered in zones [%s]", strings.Join(size.Zones, ", "))
+	if len(size.Zones) == 0 {
+		clause = "it is offered in no zone"
+	}
 	if !size.Spot {
 		clause += ", and not as Spot"
 	}

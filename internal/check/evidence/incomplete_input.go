@@ -26,6 +26,11 @@ var IncompleteInput = &rule.Rule{
 	Inputs: checkCompleteness,
 }
 
+// Incomplete is a finding on something that an answer lacks.
+func Incomplete(severity finding.Severity, message, remedy string) finding.Finding {
+	return finding.Finding{Rule: incompleteInputName, Severity: severity, Message: message, Remedy: remedy}
+}
+
 func checkCompleteness(s *survey.Survey, found *rule.Findings) {
 	for _, place := range s.Unit.Estate.FirstPages {
 		message := "This reply has a next page that is not among the inputs."

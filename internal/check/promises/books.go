@@ -118,7 +118,8 @@ func (b *books) keepUnread(findings []finding.Finding) {
 }
 
 func (b *books) warn(place finding.Place, message, remedy string) {
-	f := finding.Finding{Rule: evidence.IncompleteInput.Name, Severity: finding.Warning, Place: place, Message: message, Remedy: remedy}
+	f := evidence.Incomplete(finding.Warning, message, remedy)
+	f.Place = place
 	if !slices.Contains(b.findings, f) {
 		b.findings = append(b.findings, f)
 	}

@@ -109,16 +109,18 @@ func withNew(objects, more []manifest.Object) []manifest.Object {
 }
 
 // withRegions copies a unit, with the sizes and usage of the regions of which its estate has none.
-func withRegions(u *unit.Unit, regions []*estate.Region, likelyRegion string) *unit.Unit {
+func withRegions(u *unit.Unit, regions []*estate.Region, onlyRegion string) *unit.Unit {
 	known := *u.Estate
 	known.Sizes = estate.ByLocation[[]*vmsize.Size]{}
 	known.Quota = estate.ByLocation[quota.Ledger]{}
 	maps.Copy(known.Sizes, u.Estate.Sizes)
 	maps.Copy(known.Quota, u.Estate.Quota)
+	isLeftOut := func(c *estate.Cluster) bool { return onlyRegion != "" && c.Region != onlyRegion }
+	known.Clusters = slices.DeleteFunc(slices.Clone(known.Clusters), isLeftOut)
 	filled := *u
 	filled.Estate = &known
 	if u.Cluster == nil { // its own data and zones say where it is, and the other regions do not
-		filled.Region = cmp.Or(u.Region, u.Where("").LikelyRegion, likelyRegion)
+		filled.Region = cmp.Or(u.Region, u.Where("").LikelyRegion, onlyRegion)
 		if view, err := u.Estate.View(u.Where("")); err == nil && !view.RegionAssumed {
 			filled.Region = view.Region
 		}

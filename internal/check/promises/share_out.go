@@ -35,8 +35,9 @@ func (a *account) shareOut() {
 		}
 	}
 	for family, byPool := range s.placed {
+		mayBeShort := s.room[family] < 0 || len(s.room) > 0 && !s.knows(family)
 		for p, vCPUs := range byPool {
-			if vCPUs > 0 && (len(p.wish.families) == 1 || s.room[family] < 0) {
+			if vCPUs > 0 && (len(p.wish.families) == 1 || mayBeShort) {
 				p.growth[family] = vCPUs
 			}
 		}
@@ -70,7 +71,14 @@ func (s *sharing) chargeOnDemand(p *pool) {
 		}
 		wanted -= found
 	}
-	s.put(p, p.wish.families[0], wanted)
+	isUnknown := func(family quota.Key) bool { return !s.knows(family) }
+	rest := max(slices.IndexFunc(p.wish.families, isUnknown), 0) // a family that the usage leaves out may have room
+	s.put(p, p.wish.families[rest], wanted)
+}
+
+func (s *sharing) knows(key quota.Key) bool {
+	_, known := s.room[key]
+	return known
 }
 
 // place finds room for some of a pool's vCPUs in one of its families, if need be by moving another pool's to a family
@@ -109,7 +117,7 @@ func (s *sharing) put(p *pool, family quota.Key, vCPUs int) {
 }
 
 func (s *sharing) use(key quota.Key, vCPUs int) {
-	if _, known := s.room[key]; known {
+	if s.knows(key) {
 		s.room[key] -= vCPUs
 	}
 }
