@@ -40,7 +40,12 @@ func TestScriptsOnRecordedRegions(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "field": field, "found": found, "sub": substitute},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"field": field,
+			"found": found,
+			"sub":   substitute,
+		},
 	})
 }
 
@@ -66,7 +71,12 @@ func TestFortyRegionsAreReadWithoutA429(t *testing.T) {
 				}
 			}
 			if fitting != manyRegions || a.timesThrottled() != 0 {
-				t.Errorf("it fits at a known cost in %d regions, with %d throttled calls: %.2000s", fitting, a.timesThrottled(), report)
+				t.Errorf(
+					"it fits at a known cost in %d regions, with %d throttled calls: %.2000s",
+					fitting,
+					a.timesThrottled(),
+					report,
+				)
 			}
 		})
 	}
@@ -123,9 +133,19 @@ func TestRegionPagesKeepMarkupAsText(t *testing.T) {
 	root := t.TempDir()
 	fixture.NoError(t, os.CopyFS(root, os.DirFS(examplePath())))
 	assignment := exampleFile(t, "regions/policy", "assignment.json")
-	writeFile(t, filepath.Join(root, "regions", "policy"), "assignment.json", replaced(t, assignment, "Data residency", markup).Data)
+	writeFile(
+		t,
+		filepath.Join(root, "regions", "policy"),
+		"assignment.json",
+		replaced(t, assignment, "Data residency", markup).Data,
+	)
 	cluster := exampleFile(t, "two-clusters/staging", "cluster.json")
-	writeFile(t, filepath.Join(root, "two-clusters", "staging"), "cluster.json", replaced(t, cluster, `"apps"`, `"`+markup+`"`).Data)
+	writeFile(
+		t,
+		filepath.Join(root, "two-clusters", "staging"),
+		"cluster.json",
+		replaced(t, cluster, `"apps"`, `"`+markup+`"`).Data,
+	)
 
 	for want, args := range map[string][]string{
 		`(?s)swedencentral.*✓ fits.*az quota update.*&lt;img src=x`: append(slices.Clone(tenNodes), "regions"),

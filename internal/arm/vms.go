@@ -3,6 +3,7 @@ package arm
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/aks"
@@ -19,7 +20,7 @@ type VM struct {
 // VMs lists those in a cluster's node resource group.
 func (c *Client) VMs(ctx context.Context, cluster *aks.Cluster) ([]VM, error) {
 	listed, err := c.List(ctx, Path(cluster.NodeGroupID()+"/providers/Microsoft.Compute/virtualMachines", computeVersion))
-	if err != nil {
+	if err != nil && StatusOf(err) != http.StatusNotFound { // a new cluster's group may not exist yet
 		return nil, fmt.Errorf("cannot list the VMs in %s: %w", cluster.NodeResourceGroup, err)
 	}
 	vms := make([]VM, len(listed))

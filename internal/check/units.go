@@ -158,7 +158,8 @@ func addPromisedTwice(results []*Result, mute Muter) error {
 			return err
 		}
 		result.Silenced += added.Silenced
-		result.Add(slices.DeleteFunc(added.Findings, func(f finding.Finding) bool { return slices.Contains(result.Findings, f) })...)
+		result.Add(
+			slices.DeleteFunc(added.Findings, func(f finding.Finding) bool { return slices.Contains(result.Findings, f) })...)
 	}
 	return nil
 }

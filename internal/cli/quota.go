@@ -60,10 +60,25 @@ Exit status 1 means that a quota is promised beyond its limit, and 2 that no lim
 	flags.Lookup("name").Usage = "name of the cluster that the NodePools go to; only its region is shown"
 	flags.BoolVar(&o.kube, "kube", false, "read the NodePools and nodes of the current context")
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "kubeconfig file (default: as kubectl)")
-	flags.StringArrayVar(&o.contexts, "context", nil, "kubeconfig context whose NodePools and nodes to read; may be repeated")
-	flags.StringArrayVar(&o.units, "unit", nil, "unit (the manifests of one cluster) to count, where not all should be; may be repeated")
+	flags.StringArrayVar(
+		&o.contexts,
+		"context",
+		nil,
+		"kubeconfig context whose NodePools and nodes to read; may be repeated",
+	)
+	flags.StringArrayVar(
+		&o.units,
+		"unit",
+		nil,
+		"unit (the manifests of one cluster) to count, where not all should be; may be repeated",
+	)
 	flags.StringVar(&o.region, "region", "", "the only region to show, and that of pools for which no input names one")
-	flags.BoolVar(&o.asksAzure, "live", false, "ask Azure for the subscription's clusters and usage, even if there are paths")
+	flags.BoolVar(
+		&o.asksAzure,
+		"live",
+		false,
+		"ask Azure for the subscription's clusters and usage, even if there are paths",
+	)
 	flags.BoolVar(&o.all, "all", false, "also list the quotas of which nothing is used or promised")
 	return cmd
 }
@@ -184,7 +199,10 @@ func (c *census) placeContexts(clusters []*estate.Cluster, named *estate.Cluster
 			owner = cmp.Or(named, soleCluster(clusters))
 		}
 		if owner == nil {
-			message := "The nodes of the context " + cmp.Or(name, "that is current") + " are in none of the clusters, so its pools are not counted."
+			message := "The nodes of the context " + cmp.Or(
+				name,
+				"that is current",
+			) + " are in none of the clusters, so its pools are not counted."
 			c.warn(message, "Give its cluster among the paths, or its subscription with --subscription.")
 			continue
 		}

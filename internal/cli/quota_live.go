@@ -110,7 +110,9 @@ func liveClusterOf(u *unit.Unit, known *estate.Estate) *estate.Cluster {
 	if u.Cluster != nil {
 		return known.Cluster(u.Cluster.ID)
 	}
-	return soleCluster(slices.DeleteFunc(slices.Clone(known.Clusters), func(c *estate.Cluster) bool { return c.Name != u.Name }))
+	return soleCluster(
+		slices.DeleteFunc(slices.Clone(known.Clusters), func(c *estate.Cluster) bool { return c.Name != u.Name }),
+	)
 }
 
 // liveCluster is what Azure has of one cluster beside the cluster itself.
@@ -138,7 +140,7 @@ func (c *census) addLiveClusters(ctx context.Context, client *arm.Client, cluste
 	for i, cluster := range clusters {
 		c.givePolicy(cluster.Cluster, details[i].policy)
 		if err := details[i].vmsErr; err != nil {
-			c.warn(finding.Sentence(finding.Capitalized(err.Error())), "It needs the role Reader on that resource group.")
+			c.warn(finding.Sentence(finding.Capitalized(err.Error())), arm.MissingPart("", err).Remedy)
 		} else {
 			c.NodesSeen = append(c.NodesSeen, cluster.ID)
 		}

@@ -88,7 +88,9 @@ func (s *regionSource) exported() ([]*estate.Region, error) {
 		}
 	}
 	if len(regions) == 0 {
-		return nil, errors.New("no export says which region it is of: keep each region's usage in a folder with its size listing, or use --live")
+		return nil, errors.New(
+			"no export says which region it is of: keep each region's usage in a folder with its size listing, or use --live",
+		)
 	}
 	return regions, nil
 }
@@ -126,7 +128,12 @@ func (s *regionSource) givePolicy(regions []*estate.Region, policy *arm.Fetched)
 	return nil
 }
 
-func fetchRegions(ctx context.Context, client *arm.Client, query arm.RegionQuery, progress *report.Progress) ([]*estate.Region, error) {
+func fetchRegions(
+	ctx context.Context,
+	client *arm.Client,
+	query arm.RegionQuery,
+	progress *report.Progress,
+) ([]*estate.Region, error) {
 	regions := make([]*estate.Region, len(query.Regions))
 	step := progress.Counter("regions read", len(regions))
 	err := client.FetchRegions(ctx, query, func(fetched *arm.Fetched) error {

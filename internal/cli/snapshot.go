@@ -39,7 +39,8 @@ own, for where. That needs no cluster.`,
 	o.addClusterFlags(cmd)
 	o.output.addFlags(cmd)
 	cmd.Flags().StringVarP(&o.folder, "dir", "d", "", "folder to write")
-	cmd.Flags().StringSliceVar(&o.regions, "regions", nil, "regions to save for where, with commas between, or "+allRegions)
+	cmd.Flags().
+		StringSliceVar(&o.regions, "regions", nil, "regions to save for where, with commas between, or "+allRegions)
 	markRequired(cmd, "dir")
 	cmd.MarkFlagsOneRequired("name", "regions")
 	return cmd

@@ -15,7 +15,11 @@ import (
 
 // saveRegions saves each region in a folder of its name, as a snapshot that is whole by itself. It gives their names,
 // and what they lack. The policy is that which reaches a cluster, or without one the subscription's.
-func (o *snapshotFlags) saveRegions(cmd *cobra.Command, client *arm.Client, cluster *aks.Cluster) ([]string, finding.Summary, error) {
+func (o *snapshotFlags) saveRegions(
+	cmd *cobra.Command,
+	client *arm.Client,
+	cluster *aks.Cluster,
+) ([]string, finding.Summary, error) {
 	ctx := cmd.Context()
 	names, err := regionsOf(ctx, client, o.regions)
 	if err != nil {

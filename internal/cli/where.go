@@ -126,7 +126,11 @@ func (o *whereFlags) checkRequest(cmd *cobra.Command, paths []string) error {
 }
 
 // ask gives the report, and the unit that it is on if there is one.
-func (o *whereFlags) ask(cmd *cobra.Command, repo *loaded, progress *report.Progress) (*where.Result, *unit.Unit, error) {
+func (o *whereFlags) ask(
+	cmd *cobra.Command,
+	repo *loaded,
+	progress *report.Progress,
+) (*where.Result, *unit.Unit, error) {
 	u, err := o.chooseUnit(cmd, repo)
 	if err != nil {
 		return nil, nil, err
@@ -173,7 +177,10 @@ func unusedInputs(repo *loaded, live bool, u *unit.Unit) []finding.Finding {
 	}
 	if live && repo.HoldsRegions() {
 		const message = "The sizes, usage and prices among the inputs are not used, since Azure is asked."
-		notes = append(notes, evidence.Incomplete(finding.Info, message, "To use them, leave out --live, --subscription, -g and -n."))
+		notes = append(
+			notes,
+			evidence.Incomplete(finding.Info, message, "To use them, leave out --live, --subscription, -g and -n."),
+		)
 	}
 	return notes
 }
@@ -201,7 +208,12 @@ func (o *whereFlags) chooseUnit(cmd *cobra.Command, repo *loaded) (*unit.Unit, e
 }
 
 // modelCluster is the one that the new cluster is like: that of the command line, the unit's, or the only one given.
-func (o *whereFlags) modelCluster(ctx context.Context, repo *loaded, source *regionSource, u *unit.Unit) (*aks.Cluster, error) {
+func (o *whereFlags) modelCluster(
+	ctx context.Context,
+	repo *loaded,
+	source *regionSource,
+	u *unit.Unit,
+) (*aks.Cluster, error) {
 	var model *estate.Cluster
 	switch given := repo.Clusters(); {
 	case o.named():

@@ -34,7 +34,7 @@ func QuotaPicture(r *promises.Result) Picture {
 			Used:     barPercent(q.Used, whole),
 			Promised: barPercent(q.Promised, whole),
 			Limit:    barPercent(limit, whole),
-			Holders:  newTextTable(holderRows(q)),
+			Holders:  newTextTable(holderRows(r, q)),
 		})
 	}
 	if asking := quotaRequests(r); len(asking.Commands) > 0 {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ func (p *Page) Quota(r *promises.Result) {
 		p.line("")
 		p.spans(span{style: p.bold, text: quotaTitle(q)}, span{style: p.plain, text: " in " + quotaPlace(r, q)})
 		p.quotaBar(q)
-		if rows := holderRows(q); len(rows) > 1 {
+		if rows := holderRows(r, q); len(rows) > 1 {
 			p.table(rows)
 		}
 	}
@@ -45,7 +46,12 @@ func quotaVerdict(r *promises.Result) verdict {
 	case over == 1:
 		return verdict{severity: finding.Error, text: clusters + ": 1 quota is promised beyond its limit"}
 	case over > 1:
-		return verdict{severity: finding.Error, text: fmt.Sprintf("%s: %d quotas are promised beyond their limits", clusters, over)}
+		return verdict{
+			severity: finding.Error,
+			text:     fmt.Sprintf("%s: %d quotas are promised beyond their limits", clusters, over),
+		}
+	case r.Clusters == 0:
+		return verdict{severity: finding.Warning, text: "No cluster or pool is seen, so this is only what is in use"}
 	case !r.KnowsLimits():
 		return verdict{severity: finding.Warning, text: clusters + ": no quota's limit is known"}
 	case r.Fails(finding.Warning):
@@ -112,14 +118,10 @@ func (p *Page) quotaBar(q *promises.Quota) {
 // barCells fills a bar for any part above a limit of 0.
 func barCells(part, limit int) int { return strings.Count(textBar(part, max(limit, 1)), "█") }
 
-func holderRows(q *promises.Quota) [][]string {
+func holderRows(r *promises.Result, q *promises.Quota) [][]string {
 	rows := [][]string{{"cluster", "pool", "used", "promised", ""}}
 	for _, share := range q.Clusters {
-		name := share.Name
-		hasNamesake := func(other *promises.Share) bool { return other != share && other.Name == share.Name }
-		if slices.ContainsFunc(q.Clusters, hasNamesake) {
-			name = share.ResourceGroup + "/" + name
-		}
+		name := clusterLabel(r, share)
 		for _, pool := range share.Pools {
 			rows = append(rows, []string{name, poolLabel(pool), strconv.Itoa(pool.Used), promisedText(pool), pool.Basis})
 		}
@@ -129,6 +131,26 @@ func holderRows(q *promises.Quota) [][]string {
 		rows = append(rows, []string{"other VMs", "", others, others, ""})
 	}
 	return rows
+}
+
+// clusterLabel is the shortest end of a unit's path that tells it from the others, or a cluster's name with its resource
+// group if another has that name too.
+func clusterLabel(r *promises.Result, share *promises.Share) string {
+	pathOf := func(s *promises.Share) string { return path.Join(s.ResourceGroup, s.Name) }
+	steps := strings.Split(pathOf(share), "/")
+	for first := len(steps) - 1; first > 0; first-- {
+		label := path.Join(steps[first:]...)
+		endsAlike := func(other *promises.Share) bool {
+			return pathOf(other) != pathOf(share) && strings.HasSuffix("/"+pathOf(other), "/"+label)
+		}
+		if !slices.ContainsFunc(
+			r.Quotas,
+			func(q *promises.Quota) bool { return slices.ContainsFunc(q.Clusters, endsAlike) },
+		) {
+			return label
+		}
+	}
+	return pathOf(share)
 }
 
 func poolLabel(pool *promises.PoolShare) string {

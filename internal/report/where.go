@@ -98,7 +98,10 @@ func whereRows(r *where.Result) [][]string {
 		if tightest, known := answer.Tightest(); known {
 			left = strconv.Itoa(tightest.Spare())
 		}
-		rows = append(rows, []string{regionLabel(r, answer), statusWords[answer.Status], cost, left, scoreText(answer), briefText(answer)})
+		rows = append(
+			rows,
+			[]string{regionLabel(r, answer), statusWords[answer.Status], cost, left, scoreText(answer), briefText(answer)},
+		)
 	}
 	const scoreColumn = 4
 	if !slices.ContainsFunc(r.Regions, func(a *where.Answer) bool { return a.SpotScore != "" }) {

@@ -21,7 +21,10 @@ func (r *Repository) exportedClusters() []exportedCluster {
 	var clusters []exportedCluster
 	seen := map[string]bool{}
 	for _, folder := range byFolder(r.found.Contents) {
-		exports := filter(folder.exports, func(x *azjson.Export) bool { return x.Has(azjson.ClusterResource, azjson.AgentPool) })
+		exports := filter(
+			folder.exports,
+			func(x *azjson.Export) bool { return x.Has(azjson.ClusterResource, azjson.AgentPool) },
+		)
 		assembly, err := azjson.Assemble(exports...)
 		if err != nil {
 			continue // whatever reads the folder's data reports that

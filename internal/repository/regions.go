@@ -96,6 +96,7 @@ func (r *Repository) read(folder *dataFolder) *reading {
 	} else {
 		result.known = assembly.Estate
 	}
+	result.placeByPrices()
 	result.subscription = cmp.Or(folder.location.Subscription, strings.ToLower(result.known.Subscription))
 	for _, page := range result.known.FirstPages {
 		result.faults = append(result.faults, page.File+" has a next page that is not among the inputs.")
@@ -106,6 +107,16 @@ func (r *Repository) read(folder *dataFolder) *reading {
 		}
 	}
 	return result
+}
+
+// placeByPrices takes a folder to be of the one region of its prices, if it has usage and nothing else says where from.
+func (f *reading) placeByPrices() {
+	priced := f.known.Prices.Regions()
+	ledger, isUnplaced := f.known.Quota[estate.Location{}]
+	if isUnplaced && len(priced) == 1 && len(f.known.Sizes) == 0 {
+		f.location = estate.Location{Region: priced[0]}
+		f.known = f.known.WithQuota(f.location, ledger)
+	}
 }
 
 // unreadExports lists the files that seem to be inputs, and are broken.
@@ -123,7 +134,7 @@ func (r *Repository) unreadExports() []string {
 func (r *Repository) faultsOutside(readings []*reading) []string {
 	var faults []string
 	for _, folder := range readings {
-		if len(folder.locations()) == 0 {
+		if len(folder.locations()) == 0 && !folder.namesAPlace() {
 			faults = append(faults, folder.faults...)
 		}
 	}

@@ -151,5 +151,6 @@ func (u *Unit) AllObjects() []manifest.Object { return slices.Clone(u.objects) }
 
 // IsNodeOrClaim reports whether an object is a Node, or one of Karpenter's NodeClaims.
 func IsNodeOrClaim(object manifest.Object) bool {
-	return object.Group() == "" && object.Kind() == "Node" || object.Group() == "karpenter.sh" && object.Kind() == "NodeClaim"
+	return object.Group() == "" && object.Kind() == "Node" ||
+		object.Group() == "karpenter.sh" && object.Kind() == "NodeClaim"
 }

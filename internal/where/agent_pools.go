@@ -13,6 +13,7 @@ import (
 	"github.com/nodefit/nodefit/internal/doc"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/fit"
+	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/instancetype"
 	"github.com/nodefit/nodefit/internal/manifest"
 )
@@ -42,6 +43,10 @@ func (t *trial) tryAgentPools(portable *agentpool.Portable, atMaximum bool) ([]p
 		default:
 			t.keep(group...)
 		}
+	}
+	isLeftOut := func(f finding.Finding) bool { return f.Rule == input.RuleBrokenFile || f.Rule == input.RuleNotRendered }
+	if slices.ContainsFunc(portable.Notes, isLeftOut) {
+		t.Doubts = appendNew(t.Doubts, "Some agent pools cannot be read, and are not counted.")
 	}
 	var placed []placedPool
 	var uncounted []string
@@ -76,7 +81,10 @@ func onObjects(group finding.Group) string {
 }
 
 func (t *trial) launchAgentPool(p placedPool) {
-	c := choice{Offering: &fit.Offering{Size: p.Size, Spot: p.Pool.Spot}, zones: slices.Sorted(slices.Values(p.Pool.Zones))}
+	c := choice{
+		Offering: &fit.Offering{Size: p.Size, Spot: p.Pool.Spot},
+		zones:    slices.Sorted(slices.Values(p.Pool.Zones)),
+	}
 	if p.count > 0 {
 		t.launch(p.Pool.Name, c, p.count).spread = len(c.zones)
 	}

@@ -48,7 +48,10 @@ func (t *trial) knowsQuotaOf(c choice) bool {
 
 // decidedIfAny keeps the offerings that policy is known to allow, unless fewer than so many are.
 func decidedIfAny(verdict *fit.Verdict, offerings []*fit.Offering, least int) []*fit.Offering {
-	decided := slices.DeleteFunc(slices.Clone(offerings), func(o *fit.Offering) bool { return verdict.PolicyDoubt(o) != "" })
+	decided := slices.DeleteFunc(
+		slices.Clone(offerings),
+		func(o *fit.Offering) bool { return verdict.PolicyDoubt(o) != "" },
+	)
 	if len(decided) < least {
 		return offerings
 	}

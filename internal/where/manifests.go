@@ -60,7 +60,9 @@ func NewManifests(u *unit.Unit, scales []plan.Scale, autoscale plan.Autoscale) (
 }
 
 // ErrNoPools is for inputs that ask for no node.
-var ErrNoPools = errors.New("there is nothing to place: give --size with --nodes, --gpu with --gpus, or NodePools or agent pools")
+var ErrNoPools = errors.New(
+	"there is nothing to place: give --size with --nodes, --gpu with --gpus, or NodePools or agent pools",
+)
 
 func isOwned(object manifest.Object) bool {
 	return len(object.Node.Get("metadata", "ownerReferences").Elements()) > 0

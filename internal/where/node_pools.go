@@ -56,7 +56,10 @@ func (t *trial) checkUsablePool(pool *survey.Pool) {
 // fillNodePools counts each NodePool at its limits. Those with the fewest quotas to draw on choose first.
 func (t *trial) fillNodePools(surveyed *survey.Survey) {
 	pools := slices.DeleteFunc(surveyed.Judged(), func(pool *survey.Pool) bool { return len(pool.Verdict.Shapes) == 0 })
-	slices.SortStableFunc(pools, func(a, b *survey.Pool) int { return cmp.Compare(len(a.Verdict.Shapes), len(b.Verdict.Shapes)) })
+	slices.SortStableFunc(
+		pools,
+		func(a, b *survey.Pool) int { return cmp.Compare(len(a.Verdict.Shapes), len(b.Verdict.Shapes)) },
+	)
 	for _, pool := range pools {
 		if !pool.Implied {
 			t.fill(pool)
@@ -97,7 +100,10 @@ func (t *trial) fill(pool *survey.Pool) {
 	f.take(onDemand, func(c choice) int {
 		return t.room.Room(allocator.Need{allocator.OfQuota(c.Size.Family): c.Size.VCPUs})
 	})
-	granted := slices.DeleteFunc(slices.Clone(onDemand), func(c choice) bool { return t.site.Quota[c.Size.Family].Limit == 0 })
+	granted := slices.DeleteFunc(
+		slices.Clone(onDemand),
+		func(c choice) bool { return t.site.Quota[c.Size.Family].Limit == 0 },
+	)
 	f.takeRest(slices.Concat(granted, onDemand, known, choices))
 }
 

@@ -119,7 +119,10 @@ type candidate struct {
 
 func (n Nodes) try(_ context.Context, t *trial) error {
 	narrowed := *t.region
-	narrowed.Sizes = slices.DeleteFunc(slices.Clone(narrowed.Sizes), func(s *vmsize.Size) bool { return !n.WantsSize(s.Name) })
+	narrowed.Sizes = slices.DeleteFunc(
+		slices.Clone(narrowed.Sizes),
+		func(s *vmsize.Size) bool { return !n.WantsSize(s.Name) },
+	)
 	if len(narrowed.Sizes) == 0 {
 		t.refuse(fit.GateSubscription, "The subscription is offered no "+n.subject()+" there")
 		return nil

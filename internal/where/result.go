@@ -18,7 +18,7 @@ type Status string
 const (
 	// Fits is where every gate has its data, and all the nodes pass.
 	Fits Status = "fits"
-	// MayFit is where the sizes and the quota are there, and policy is not known, or a workload is not counted.
+	// MayFit is where the sizes and the quota are there, and policy is not known, or a workload or pool is not counted.
 	MayFit Status = "may-fit"
 	// NeedsQuota is where nothing but quota refuses.
 	NeedsQuota Status = "needs-quota"

@@ -68,7 +68,10 @@ func scoresNotHad(err error) finding.Finding {
 }
 
 func (a *Answer) largestSpotGroup() (NodeGroup, bool) {
-	spot := slices.DeleteFunc(slices.Clone(a.Nodes), func(g NodeGroup) bool { return g.CapacityType != karpv1.CapacityTypeSpot })
+	spot := slices.DeleteFunc(
+		slices.Clone(a.Nodes),
+		func(g NodeGroup) bool { return g.CapacityType != karpv1.CapacityTypeSpot },
+	)
 	if len(spot) == 0 {
 		return NodeGroup{}, false
 	}

@@ -208,7 +208,10 @@ func (t *trial) weighHeadroom() {
 		}
 	}
 	if len(limits) > 0 {
-		t.note("To grow to their maxima and be upgraded, the agent pools need a limit of %s.", finding.List(limits, len(limits)))
+		t.note(
+			"To grow to their maxima and be upgraded, the agent pools need a limit of %s.",
+			finding.List(limits, len(limits)),
+		)
 	}
 }
 

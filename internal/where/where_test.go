@@ -154,9 +154,17 @@ func TestAPartOfAGPUIsNoGPU(t *testing.T) {
 	for _, vCPUs := range []int{6, 36} {
 		name := fmt.Sprintf("Standard_NV%dads_A10_v5", vCPUs)
 		parts := fixture.Must(vmsize.ParseName(name))(t)
-		in.Sizes = append(in.Sizes, &vmsize.Size{Name: name, Parts: parts, QuotaFamily: "a10Family", VCPUs: vCPUs, MemoryGiB: 55, GPUs: 1})
+		in.Sizes = append(
+			in.Sizes,
+			&vmsize.Size{Name: name, Parts: parts, QuotaFamily: "a10Family", VCPUs: vCPUs, MemoryGiB: 55, GPUs: 1},
+		)
 	}
-	if nodes := answerIn(t, Nodes{GPU: "A10", GPUs: 2}, in).Nodes; nodes[0].Size != "Standard_NV36ads_A10_v5" || nodes[0].Count != 2 {
+	if nodes := answerIn(
+		t,
+		Nodes{GPU: "A10", GPUs: 2},
+		in,
+	).Nodes; nodes[0].Size != "Standard_NV36ads_A10_v5" ||
+		nodes[0].Count != 2 {
 		t.Errorf("the nodes are %+v", nodes)
 	}
 }
@@ -191,7 +199,8 @@ func TestSpreadNodesGetTheScoreOfTheirWorstZone(t *testing.T) {
 	regions := []*estate.Region{region("westus3", map[string][2]int{"lowPriorityCores": {0, 100}})}
 	question := Nodes{Size: "D4s_v5", Count: 5, Spot: true, Zones: 2}
 	answer := fixture.Must(Run(t.Context(), question, regions, Options{SpotScores: scorer}))(t).Regions[0]
-	if want := (arm.SpotQuestion{Size: "Standard_D4s_v5", Count: 3, Zonal: true}); asked != want || answer.SpotScore != "Medium" {
+	if want := (arm.SpotQuestion{Size: "Standard_D4s_v5", Count: 3, Zonal: true}); asked != want ||
+		answer.SpotScore != "Medium" {
 		t.Errorf("it asks %+v, and takes %q", asked, answer.SpotScore)
 	}
 }

@@ -13,7 +13,12 @@ import (
 )
 
 // tryWorkloads plans the workloads, on the agent pools' nodes and then on new ones. It reports whether they have a pod.
-func (m *Manifests) tryWorkloads(ctx context.Context, t *trial, surveyed *survey.Survey, agentPools []placedPool) (bool, error) {
+func (m *Manifests) tryWorkloads(
+	ctx context.Context,
+	t *trial,
+	surveyed *survey.Survey,
+	agentPools []placedPool,
+) (bool, error) {
 	objects := surveyed.Unit.AllObjects()
 	for i, pool := range agentPools {
 		nodes, err := pool.nodes(i)
@@ -107,7 +112,10 @@ func (t *trial) launchPlanned(planned *plan.Result, surveyed *survey.Survey) {
 	for _, k := range kinds {
 		nodes := byKind[k]
 		offerings := slices.DeleteFunc(slices.Clone(t.site.Size(k.size).Offerings), func(o *fit.Offering) bool {
-			return !slices.ContainsFunc(nodes, func(n plan.Node) bool { return n.Zone == o.ZoneLabel && n.CapacityType == o.CapacityType() })
+			return !slices.ContainsFunc(
+				nodes,
+				func(n plan.Node) bool { return n.Zone == o.ZoneLabel && n.CapacityType == o.CapacityType() },
+			)
 		})
 		group := t.launch(k.pool, choicesOf(offerings)[0], len(nodes))
 		if group.PricePerHour != nil {
@@ -143,7 +151,12 @@ func (t *trial) refusePending(planned *plan.Result) {
 		gates = []fit.Gate{fit.GateRequirements}
 	}
 	for _, pending := range planned.Pending {
-		reason := fmt.Sprintf("%s would have %s Pending. %s", pending.Workload, finding.Count(pending.Pods, "pod"), pending.Reason)
+		reason := fmt.Sprintf(
+			"%s would have %s Pending. %s",
+			pending.Workload,
+			finding.Count(pending.Pods, "pod"),
+			pending.Reason,
+		)
 		for _, gate := range gates {
 			t.refuse(gate, reason)
 		}

@@ -74,9 +74,14 @@ const (
 
 func keyOf(c *aks.Cluster) string { return cmp.Or(c.ID.Key(), c.Name) }
 
-// addUnit judges a unit, and adds its pools.
+// addUnit judges a unit that has an estate of its own, and adds its pools.
 func (b *books) addUnit(u *unit.Unit, options fit.Options) error {
-	preflight, err := agentpool.CheckUnit(u, fit.Options{Region: u.Region, Now: options.Now})
+	inItsRegion := fit.Options{Region: u.Region, Now: options.Now}
+	preflight, err := agentpool.CheckUnit(u, inItsRegion)
+	if err != nil { // the listing may be of another region, and the catalogue knows the vCPUs and family of most sizes
+		u.Estate.Sizes = nil
+		preflight, err = agentpool.CheckUnit(u, inItsRegion)
+	}
 	if err != nil {
 		return err
 	}
@@ -107,7 +112,12 @@ func (b *books) warnOfUnknownCluster(u *unit.Unit) {
 }
 
 // onReading names the rules on pools that could not be read whole, and so are not counted whole.
-var onReading = []string{input.RuleBrokenFile, input.RuleNotRendered, nodepool.InvalidManifest.Name, "missing-node-class"}
+var onReading = []string{
+	input.RuleBrokenFile,
+	input.RuleNotRendered,
+	nodepool.InvalidManifest.Name,
+	"missing-node-class",
+}
 
 func (b *books) keepUnread(findings []finding.Finding) {
 	for _, f := range findings {
@@ -136,9 +146,12 @@ func (b *books) accountOf(site *fit.Site, known *estate.Estate) *account {
 		at.Subscription = subscriptionOf(known, at)
 	}
 	usage := known.UsageOf(site.Quota)
+	if site.RegionAssumed && len(known.Quota.Regions()) > 0 { // the assumed region's usage is not known to be this one's
+		usage = estate.Usage{}
+	}
 	for _, a := range b.accounts {
 		isNamedAlike := a.Location == at && at.Subscription != ""
-		hasSameUsage := a.MayBe(at) && maps.Equal(a.usage.Ledger, site.Quota) && (len(site.Quota) > 0 || a.Location == at)
+		hasSameUsage := a.MayBe(at) && maps.Equal(a.usage.Ledger, usage.Ledger) && (len(usage.Ledger) > 0 || a.Location == at)
 		if isNamedAlike || hasSameUsage {
 			a.Location = a.Or(at)
 			a.usage = a.usage.Merge(usage)

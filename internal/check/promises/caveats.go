@@ -45,8 +45,15 @@ func (b *books) warnOfUnknownLimits(a *account, quotas []*Quota) {
 	export := finding.Command("az", "vm", "list-usage", "-l", cmp.Or(a.Region, "REGION"))
 	region := cmp.Or(a.Region, "the region")
 	switch {
+	case len(a.usage.Ledger) == 0 && a.Region == "":
+		message := "No input names the region of some pools, so no limit is known for them."
+		b.warn(finding.Place{}, message, "Name it with --region, or give their cluster. Then add the output of: "+export)
 	case len(a.usage.Ledger) == 0:
-		b.warn(finding.Place{}, "There is no usage of "+region+", so no limit is known there.", "Use --live, or add the output of: "+export)
+		b.warn(
+			finding.Place{},
+			"There is no usage of "+region+", so no limit is known there.",
+			"Use --live, or add the output of: "+export,
+		)
 	case len(unknown) > 0:
 		message := fmt.Sprintf("The usage of %s leaves out %s.", region, finding.List(unknown, 3))
 		b.warn(finding.Place{}, message, "Give all the output of: "+export)
@@ -57,7 +64,11 @@ func (b *books) warnOfOlderUsage(a *account, quotas []*Quota) {
 	for _, q := range quotas {
 		if held := a.held(quota.KeyOf(q.Name)); held > q.Used {
 			const format = "The pools hold %d vCPUs of %s, and the usage shows only %d. The promise starts from the larger."
-			b.warn(finding.Place{}, fmt.Sprintf(format, held, q.Title(), q.Used), "Export the clusters and the usage at the same time.")
+			b.warn(
+				finding.Place{},
+				fmt.Sprintf(format, held, q.Title(), q.Used),
+				"Export the clusters and the usage at the same time.",
+			)
 		}
 	}
 }

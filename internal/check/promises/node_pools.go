@@ -74,7 +74,9 @@ const seeNodesRemedy = "Use --kube, or keep with the cluster the output of: kube
 // promise works out what a pool may add to the vCPUs that its nodes are seen to have.
 func (b *books) promise(p *pool, given *survey.Pool, inUse int) {
 	verdict := given.Verdict
-	wanted := verdict.Offerings(verdict.Ignoring(verdict.ConstraintsOf(fit.GateQuota) | verdict.ConstraintsOf(fit.GateSubnet)))
+	wanted := verdict.Offerings(
+		verdict.Ignoring(verdict.ConstraintsOf(fit.GateQuota) | verdict.ConstraintsOf(fit.GateSubnet)),
+	)
 	slices.SortStableFunc(wanted, fit.Preference)
 	p.wish = wishOf(wanted, p.held, verdict.Site.Quota)
 	if inUse == 0 {
@@ -83,7 +85,11 @@ func (b *books) promise(p *pool, given *survey.Pool, inUse int) {
 	}
 	if len(wanted) == 0 {
 		p.basis = "can launch nothing"
-		b.warn(p.place, "This NodePool has no size that it could launch, so its limit is not counted.", "nodefit check says why.")
+		b.warn(
+			p.place,
+			"This NodePool has no size that it could launch, so its limit is not counted.",
+			"nodefit check says why.",
+		)
 		return
 	}
 	most := mostVCPUs(given, wanted)
@@ -108,7 +114,10 @@ func (b *books) holdByStatus(p *pool, vCPUs int) {
 		}
 	}
 	if vCPUs > 0 && (isMixed || len(p.wish.families) > 1) {
-		message := fmt.Sprintf("Its status shows %d vCPUs but not of which quota, so there they are among the other VMs.", vCPUs)
+		message := fmt.Sprintf(
+			"Its status shows %d vCPUs but not of which quota, so there they are among the other VMs.",
+			vCPUs,
+		)
 		b.warn(p.place, message, seeNodesRemedy)
 	}
 }

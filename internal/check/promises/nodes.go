@@ -112,7 +112,10 @@ func (b *books) hold(p *pool, nodes []node, site *fit.Site) (vCPUs int) {
 		}
 		size := site.Size(n.size)
 		if size == nil {
-			message := fmt.Sprintf("The size %q is not among those that are listed, so this node is among the other VMs.", n.size)
+			message := fmt.Sprintf(
+				"The size %q is not among those that are listed, so this node is among the other VMs.",
+				n.size,
+			)
 			b.warn(n.place, message, "Give the region's whole size listing.")
 			continue
 		}
@@ -137,7 +140,12 @@ func (b *books) addOtherNodes(c *cluster, nodes []node, s *survey.Survey) {
 			c.hasKarpenter = true // one warning speaks of all its NodePools
 			continue
 		}
-		message := fmt.Sprintf("Of the %s %s in %s only nodes are given, so how far it may grow is not counted.", n.kind, n.pool, c.name)
+		message := fmt.Sprintf(
+			"Of the %s %s in %s only nodes are given, so how far it may grow is not counted.",
+			n.kind,
+			n.pool,
+			c.name,
+		)
 		b.warn(finding.Place{}, message, "Add the pool itself to the inputs.")
 	}
 }

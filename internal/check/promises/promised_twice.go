@@ -110,7 +110,10 @@ func addPromisedTwice(q *Quota, found map[*unit.Unit][]finding.Finding) {
 	message := fmt.Sprintf(format, finding.List(claims, 4), q.Title(), q.Used, *q.Limit, q.Region, q.Promised-*q.Limit)
 	remedy := fmt.Sprintf("Lower their limits and maxima, or raise it to %d: %s", q.Promised, q.Request.Command)
 	for _, rival := range rivals {
-		largest := slices.MaxFunc(rival.Pools, func(a, b *PoolShare) int { return cmp.Compare(a.Promised-a.Used, b.Promised-b.Used) })
+		largest := slices.MaxFunc(
+			rival.Pools,
+			func(a, b *PoolShare) int { return cmp.Compare(a.Promised-a.Used, b.Promised-b.Used) },
+		)
 		if u := largest.pool.unit; u != nil {
 			warning := PromisedTwice.Finding(largest.pool.place, message)
 			warning.Remedy = remedy

@@ -20,7 +20,14 @@ import (
 )
 
 func onDemand(series ...string) string {
-	return fixture.Require("karpenter.sh/capacity-type", "In", "on-demand") + fixture.Require("sku-series", "In", series...)
+	return fixture.Require(
+		"karpenter.sh/capacity-type",
+		"In",
+		"on-demand",
+	) + fixture.Require(
+		"sku-series",
+		"In",
+		series...)
 }
 
 func limited(name, requirements string, vCPUs int) input.File {
@@ -47,8 +54,18 @@ const (
 )
 
 func TestWhatNodePoolsPromise(t *testing.T) {
-	usage := fixture.Usage(map[string][2]int{"cores": {0, 500}, "lowPriorityCores": {0, 30}, v3: {0, 50}, v4: {0, 0}, v5: {0, 50}})
-	d8 := fixture.Require("karpenter.sh/capacity-type", "In", "on-demand") + fixture.Require("sku-name", "In", "Standard_D8s_v5")
+	usage := fixture.Usage(
+		map[string][2]int{"cores": {0, 500}, "lowPriorityCores": {0, 30}, v3: {0, 50}, v4: {0, 0}, v5: {0, 50}},
+	)
+	d8 := fixture.Require(
+		"karpenter.sh/capacity-type",
+		"In",
+		"on-demand",
+	) + fixture.Require(
+		"sku-name",
+		"In",
+		"Standard_D8s_v5",
+	)
 	for name, c := range map[string]struct {
 		pool input.File
 		want map[string]int
