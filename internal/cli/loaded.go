@@ -51,7 +51,7 @@ func (l *loaded) finishAcrossSites(summary *finding.Summary, units ...*unit.Unit
 		if u == nil {
 			continue
 		}
-		if err := check.MuteAnnotated(summary, u, ruleNames()); err != nil {
+		if err := check.MuteAnnotated(summary, u, rulebook.Names()); err != nil {
 			return err
 		}
 	}
