@@ -33,6 +33,7 @@ linters:
           list-mode: lax
           deny: *internal
           allow: [&controller github.com/nodefit/nodefit/internal/controller,
+            &rulebook github.com/nodefit/nodefit/internal/rulebook, &where github.com/nodefit/nodefit/internal/where,
             &fix github.com/nodefit/nodefit/internal/fix, &migrate github.com/nodefit/nodefit/internal/migrate,
             &pools github.com/nodefit/nodefit/internal/pools, &plan github.com/nodefit/nodefit/internal/plan,
             &explain github.com/nodefit/nodefit/internal/explain, &check github.com/nodefit/nodefit/internal/check,
@@ -51,9 +52,23 @@ linters:
           files: ["**/internal/controller/**", "!$test"]
           list-mode: lax
           deny: *internal
+          allow: [*rulebook, *where, *fix, *migrate, *pools, *plan, *explain, *check, *arm, *kube, *repository, *input,
+            *survey, *buyer, *packer, *instancetype, *allocator, *fit, *unit, *terraform, *bicep, *aso, *crossplane,
+            *azjson, *estate, *manifest, *aks, *finding, *vmsize, *quota, *policy, *doc, *linear, *controller]
+        rulebook:
+          files: ["**/internal/rulebook/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [*where, *fix, *migrate, *pools, *plan, *explain, *check, *arm, *kube, *repository, *input, *survey,
+            *buyer, *packer, *instancetype, *allocator, *fit, *unit, *terraform, *bicep, *aso, *crossplane, *azjson,
+            *estate, *manifest, *aks, *finding, *vmsize, *quota, *policy, *doc, *linear]
+        where:
+          files: ["**/internal/where/**", "!$test"]
+          list-mode: lax
+          deny: *internal
           allow: [*fix, *migrate, *pools, *plan, *explain, *check, *arm, *kube, *repository, *input, *survey, *buyer,
             *packer, *instancetype, *allocator, *fit, *unit, *terraform, *bicep, *aso, *crossplane, *azjson, *estate,
-            *manifest, *aks, *finding, *vmsize, *quota, *policy, *doc, *linear, *controller]
+            *manifest, *aks, *finding, *vmsize, *quota, *policy, *doc, *linear]
         fix:
           files: ["**/internal/fix/**", "!$test"]
           list-mode: lax
