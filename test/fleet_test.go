@@ -48,11 +48,11 @@ func (s *stage) launchWithoutProviderIDs(nodes int) []string {
 	return s.claimNames()
 }
 
-// launchWithPlaceholders returns while the pools are being made, which takes three seconds.
+// launchWithPlaceholders returns while the last machines are being made, which takes two seconds or more.
 func (s *stage) launchWithPlaceholders(nodes int) []string {
 	s.untilFleetCondition("ClusterReady=True")
 	s.apply(onePodANode(nodes))
-	s.untilTrue("a pool", func() bool { return len(s.machines()) > 0 && len(s.claims()) == nodes })
+	s.untilCount("machines", func() int { return len(s.machines()) }, nodes)
 	return s.claimNames()
 }
 
