@@ -29,7 +29,6 @@ var autoUpgrade = &rule.Rule{
 func checkAutoUpgrade(r review, found *rule.Findings) {
 	if f, applies := AutoUpgradeFinding(r.Verdict.Site.Cluster, r.At("metadata.name")); applies {
 		found.Include(f)
-		found.Because("the cluster's channels")
 	}
 }
 

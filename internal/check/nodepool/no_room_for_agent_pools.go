@@ -41,5 +41,4 @@ func checkRoomForAgentPools(r review, found *rule.Findings) {
 		others, room, finding.Count(len(r.survey.Pools), "NodePool"))
 	message += "Each NodePool needs one for every size, zone and capacity type that it runs."
 	found.Add(severity, r.At("metadata.name"), message, "Delete agent pools that you no longer need.")
-	found.Because("the cluster's agent pools")
 }
