@@ -23,6 +23,9 @@ var noUsableSize = &rule.Rule{
 }
 
 func checkUsableSizes(r review, found *rule.Findings) {
+	if isEmptiedByLauncher(r.Verdict) {
+		return
+	}
 	if launchesNothing(r.Verdict) {
 		reportEmptyPool(r, found)
 		return

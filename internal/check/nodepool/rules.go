@@ -10,6 +10,9 @@ import (
 var Rules = []*rule.Rule{
 	// The manifests.
 	InvalidManifest, unknownField, deprecatedVersion, NoNodePools, missingNodeClass, leftoverDefaultPools,
+	// What the scale-sets launcher cannot do.
+	artifactStreaming, systemMode, regularPriority, spotTaint, lateStartupTaints, lateLabels, labelLeftToAKS,
+	tooFewPods, noRoomForAgentPools, autoUpgrade,
 	// The requirements.
 	zoneFormat, unknownLabel, valueNeverMatches, windowsUnsupported, noUsableSize, noArmImage,
 	// The OS disk and policy.
