@@ -29,6 +29,7 @@ func checkSurvey(s *survey.Survey, preflight *agentpool.Result) *Result {
 	result := &Result{
 		Region:           s.Site.Region,
 		Provider:         s.Site.Provider.Name,
+		Launcher:         s.Site.Provider.Launcher,
 		Reference:        s.Site.Reference,
 		NodePools:        poolResults(s.Pools),
 		AgentPools:       len(preflight.Pools),

@@ -15,6 +15,8 @@ type Result struct {
 	Region string `json:"region"`
 	// Provider is the provider that is predicted: nap or nodefit.
 	Provider string `json:"provider"`
+	// Launcher is the launcher of nodefit's provider: machines or scale-sets. It is absent for NAP.
+	Launcher string `json:"launcher,omitempty"`
 	// Reference is true where sizes come from the built-in catalogue, because no listing was given.
 	Reference bool `json:"referenceCatalogue"`
 	// NodePools says what each NodePool can launch.

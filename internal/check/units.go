@@ -47,6 +47,7 @@ func RunAll(units []*unit.Unit, options fit.Options, mute Muter) (*Result, error
 	all := &Result{
 		Summary:   finding.Summarize(nil, nil),
 		Provider:  cmp.Or(options.Provider, fit.NAP).Name,
+		Launcher:  cmp.Or(options.Provider, fit.NAP).Launcher,
 		NodePools: []PoolResult{},
 		Skipped:   map[string]int{},
 	}

@@ -55,7 +55,7 @@ func poolsForWorkloads(all []aks.AgentPool) []aks.AgentPool {
 	var user, system []aks.AgentPool
 	for _, p := range all {
 		switch {
-		case p.Machines, p.Windows:
+		case p.IsKarpenters(), p.Windows:
 		case p.System:
 			system = append(system, p)
 		default:

@@ -23,6 +23,8 @@ type Result struct {
 	Region string `json:"region"`
 	// Provider is the provider that is predicted: nap or nodefit.
 	Provider string `json:"provider"`
+	// Launcher is the launcher of nodefit's provider: machines or scale-sets. It is absent for NAP.
+	Launcher string `json:"launcher,omitempty"`
 	// Currency is that of the prices.
 	Currency string `json:"currency"`
 
@@ -147,6 +149,7 @@ func newResult(surveyed *survey.Survey, s *simulation, pods int) *Result {
 	return &Result{
 		Region:          surveyed.Site.Region,
 		Provider:        surveyed.Site.Provider.Name,
+		Launcher:        surveyed.Site.Provider.Launcher,
 		Currency:        surveyed.Site.Currency,
 		Nodes:           reportNodes(s.nodes),
 		RefusedLaunches: append([]RefusedLaunch{}, s.refused...),

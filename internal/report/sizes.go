@@ -15,6 +15,7 @@ import (
 
 // Sizes writes a table of sizes, or all that is known of one.
 func (p *Page) Sizes(r *sizes.Result) {
+	p.launcher(r.Launcher)
 	pool := "A pool without requirements"
 	if r.NodePool != "" {
 		pool = "NodePool/" + r.NodePool

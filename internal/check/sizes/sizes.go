@@ -34,6 +34,8 @@ type Result struct {
 	Region string `json:"region"`
 	// Provider is the provider that is predicted: nap or nodefit.
 	Provider string `json:"provider"`
+	// Launcher is the launcher of nodefit's provider: machines or scale-sets. It is absent for NAP.
+	Launcher string `json:"launcher,omitempty"`
 	// NodePool is the NodePool's name, and is empty where there is none.
 	NodePool string `json:"nodePool"`
 	// Currency is that of the prices.
@@ -67,6 +69,7 @@ func List(u *unit.Unit, options fit.Options, query Query) (*Result, error) {
 		Summary:  finding.Summarize(rule.Apply(s, nodepool.Caveats...), s.NotChecked()),
 		Region:   s.Site.Region,
 		Provider: s.Site.Provider.Name,
+		Launcher: s.Site.Provider.Launcher,
 		NodePool: verdict.NodePool.Name,
 		Currency: s.Site.Currency,
 		Sizes:    rows,
