@@ -164,7 +164,7 @@ func neighbourNote(data *dataFolder, file string) finding.Finding {
 	const format = "No unit goes to the cluster in %s. Its agent pools count only against the quota that it shares with others."
 	return finding.Finding{
 		Rule:     RuleAmbiguousSite,
-		Severity: finding.Info,
+		Severity: finding.Warning,
 		Place:    finding.Place{File: file},
 		Message:  fmt.Sprintf(format, data.name),
 		Remedy:   "If one does, " + configAdvice,

@@ -1,10 +1,10 @@
 package where
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -170,15 +170,17 @@ func TestAPartOfAGPUIsNoGPU(t *testing.T) {
 }
 
 func TestLabelsAreCarriedOver(t *testing.T) {
-	for written, want := range map[string]string{
-		`{"nodeSelector":{"topology.kubernetes.io/zone":"eastus2-3"}}`:                   `{"nodeSelector":{"topology.kubernetes.io/zone":"uksouth-3"}}`,
-		`[{"key":"topology.disk.csi.azure.com/zone","values":["eastus-1","0"]}]`:         `[{"key":"topology.disk.csi.azure.com/zone","values":["uksouth-1","0"]}]`,
-		`{"key":"topology.kubernetes.io/region","operator":"In","values":["eastus"]}`:    `{"key":"topology.kubernetes.io/region","operator":"In","values":["uksouth"]}`,
-		`{"key":"topology.kubernetes.io/region","operator":"NotIn","values":["eastus"]}`: "",
-		`{"name":"eastus-1","key":"team","values":["eastus-1"]}`:                         "",
+	for _, c := range []struct{ written, from, to string }{
+		{written: `{"nodeSelector":{"topology.kubernetes.io/zone":"eastus2-3"}}`, from: "eastus2-3", to: "uksouth-3"},
+		{written: `[{"key":"topology.disk.csi.azure.com/zone","values":["eastus-1","0"]}]`, from: "eastus-1", to: "uksouth-1"},
+		{written: `{"key":"topology.kubernetes.io/region","operator":"In","values":["eastus"]}`, from: "eastus", to: "uksouth"},
+		{written: `{"key":"topology.kubernetes.io/region","operator":"NotIn","values":["eastus"]}`},
+		{written: `{"name":"eastus-1","key":"team","values":["eastus-1"]}`},
 	} {
+		written := c.written
+		want := strings.Replace(written, c.from, c.to, 1)
 		given := fixture.Must(doc.FromJSON([]byte(written)))(t)
-		if got := carryNode(given, "uksouth").String(); got != cmp.Or(want, written) || given.String() != written {
+		if got := carryNode(given, "uksouth").String(); got != want || given.String() != written {
 			t.Errorf("%s becomes %s, and is left as %s", written, got, given)
 		}
 	}
