@@ -21,15 +21,15 @@ import (
 )
 
 // region has the catalogue's sizes, no policy, and some quotas as their use and limit.
-func region(name string, quotas map[string][2]int) *estate.Region {
+func region(quotas map[string][2]int) *estate.Region {
 	ledger := quota.Ledger{}
 	for name, numbers := range quotas {
 		ledger[quota.KeyOf(name)] = quota.Entry{Name: name, Used: numbers[0], Limit: numbers[1]}
 	}
 	return &estate.Region{
-		Location:  estate.Location{Subscription: "s", Region: name},
+		Location:  estate.Location{Subscription: "s", Region: "westus3"},
 		Listed:    true,
-		Sizes:     vmsize.Catalogue(name),
+		Sizes:     vmsize.Catalogue("westus3"),
 		Usage:     estate.Usage{Ledger: ledger},
 		HasPolicy: true,
 	}
@@ -72,7 +72,7 @@ func TestAllNodesMustFit(t *testing.T) {
 				want[name] = used + 8*question.Count
 			}
 		}
-		answer := answerIn(t, question, region("westus3", quotas))
+		answer := answerIn(t, question, region(quotas))
 		if got := requests(answer); !maps.Equal(got, want) || *answer.Fits != (len(want) == 0) {
 			rt.Fatalf("it is %s and asks for %v, want %v", answer.Status, got, want)
 		}
@@ -124,7 +124,7 @@ func TestWhatNodePoolsNeed(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			in := region("westus3", map[string][2]int{"cores": {0, c.cores}, v3: {0, 40}, v5: {0, 40}})
+			in := region(map[string][2]int{"cores": {0, c.cores}, v3: {0, 40}, v5: {0, 40}})
 			answer := answerIn(t, manifests(t, c.pools...), in)
 			if got := requests(answer); !maps.Equal(got, c.want) || answer.Fits == nil || *answer.Fits != (len(c.want) == 0) {
 				t.Errorf("it is %s and asks for %v, want %v: %+v", answer.Status, got, c.want, answer)
@@ -134,7 +134,7 @@ func TestWhatNodePoolsNeed(t *testing.T) {
 }
 
 func TestRestrictedZonesDoNotCount(t *testing.T) {
-	in := region("westus3", map[string][2]int{"cores": {0, 100}, v5: {0, 100}})
+	in := region(map[string][2]int{"cores": {0, 100}, v5: {0, 100}})
 	for i, size := range in.Sizes {
 		restricted := *size
 		restricted.RestrictedZones = []string{"2"}
@@ -149,7 +149,7 @@ func TestRestrictedZonesDoNotCount(t *testing.T) {
 
 // Microsoft's page on the NVads A10 v5 series gives NV6ads a sixth of a GPU, and NV36ads a whole one.
 func TestAPartOfAGPUIsNoGPU(t *testing.T) {
-	in := region("westus3", map[string][2]int{"cores": {0, 100}, "a10Family": {0, 100}})
+	in := region(map[string][2]int{"cores": {0, 100}, "a10Family": {0, 100}})
 	in.Sizes = nil
 	for _, vCPUs := range []int{6, 36} {
 		name := fmt.Sprintf("Standard_NV%dads_A10_v5", vCPUs)
@@ -198,7 +198,7 @@ func TestSpreadNodesGetTheScoreOfTheirWorstZone(t *testing.T) {
 			{Region: "elsewhere", Zone: "1", Score: "High"},
 		}, nil
 	}
-	regions := []*estate.Region{region("westus3", map[string][2]int{"lowPriorityCores": {0, 100}})}
+	regions := []*estate.Region{region(map[string][2]int{"lowPriorityCores": {0, 100}})}
 	question := Nodes{Size: "D4s_v5", Count: 5, Spot: true, Zones: 2}
 	answer := fixture.Must(Run(t.Context(), question, regions, Options{SpotScores: scorer}))(t).Regions[0]
 	if want := (arm.SpotQuestion{Size: "Standard_D4s_v5", Count: 3, Zonal: true}); asked != want ||
