@@ -54,6 +54,9 @@ type Cluster struct {
 	// budgetBlocks has every eviction refused.
 	budgetBlocks bool
 	permit       string
+	// While holdsNodes is set, the Nodes that would join wait in held.
+	holdsNodes bool
+	held       []*corev1.Node
 }
 
 func newCluster(t *testing.T) *Cluster {
@@ -130,11 +133,31 @@ func (c *Cluster) join(node *corev1.Node) {
 	node.CreationTimestamp = metav1.Now()
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
 	c.change(func() {
-		if c.nodes[node.Name] == nil {
+		switch {
+		case c.holdsNodes:
+			c.held = append(c.held, node)
+		case c.nodes[node.Name] == nil:
 			c.putNode(node)
 		}
 	})
 }
+
+// HoldNodes keeps the Nodes of new machines from joining, until the function that it gives is called.
+func (c *Cluster) HoldNodes() (release func()) {
+	c.change(func() { c.holdsNodes = true })
+	return func() {
+		c.change(func() {
+			for _, node := range c.held {
+				c.putNode(node)
+			}
+			c.holdsNodes = false
+			c.held = nil
+		})
+	}
+}
+
+// DeleteNode asks for the deletion of a Node, as a person would.
+func (c *Cluster) DeleteNode(name string) { c.change(func() { c.deleteNode(name) }) }
 
 // leave is the end of a Node's machine.
 func (c *Cluster) leave(name string) {
@@ -144,6 +167,7 @@ func (c *Cluster) leave(name string) {
 		}
 		delete(c.hasPod, name)
 		delete(c.takenByAzure, name)
+		c.held = slices.DeleteFunc(c.held, func(node *corev1.Node) bool { return node.Name == name })
 		c.deleteNode(name)
 	})
 }

@@ -58,10 +58,10 @@ func (d *deleter) drainMarked(ctx context.Context) (map[string]bool, error) {
 }
 
 // ensureDrained drains a Node that Karpenter has not: it deletes a NodeClaim that is not registered without a drain, though
-// in an agent pool pods can land before that. A Node that is being deleted has been drained. The Node may be nil.
+// in an agent pool pods can land before that. The Node may be nil.
 func (d *deleter) ensureDrained(ctx context.Context, m *launcher.Machine, node *corev1.Node) (bool, error) {
 	switch {
-	case node == nil || node.DeletionTimestamp != nil || m.State == launcher.Evicted:
+	case node == nil || m.State == launcher.Evicted || d.isDrainedByKarpenter(ctx, m, node):
 		return true, nil
 	case !node.Spec.Unschedulable: // the drain waits for the next round, for a pod may be bound meanwhile
 		cordoned := node.DeepCopy()
@@ -71,6 +71,16 @@ func (d *deleter) ensureDrained(ctx context.Context, m *launcher.Machine, node *
 		return true, nil
 	}
 	return d.drain(ctx, m, node)
+}
+
+// isDrainedByKarpenter is true where a registered NodeClaim's Node is being deleted: Karpenter asks for that one's machine to
+// go only after the drain.
+func (d *deleter) isDrainedByKarpenter(ctx context.Context, m *launcher.Machine, node *corev1.Node) bool {
+	claim := &karpv1.NodeClaim{}
+	if node.DeletionTimestamp == nil || d.API.Get(ctx, client.ObjectKey{Name: m.Claim}, claim) != nil {
+		return false
+	}
+	return claim.StatusConditions().IsTrue(karpv1.ConditionTypeRegistered)
 }
 
 // isPastGracePeriod reports whether the terminationGracePeriod of a machine's NodeClaim has run out.
