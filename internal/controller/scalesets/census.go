@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v9"
@@ -38,6 +39,12 @@ type census struct {
 }
 
 func (c census) isTaken() bool { return !c.takenAt.IsZero() }
+
+// outdate has the pool's machines listed again.
+func (c *census) outdate() {
+	c.version = ""
+	c.agreedSince = time.Time{}
+}
 
 // isCertain reports whether a pool has no machines beyond the known ones. A list that comes back empty does not show that of
 // a pool whose count says otherwise, unless something explains it.
@@ -76,14 +83,17 @@ func (p *pool) censusInterval() time.Duration {
 func (l *Launcher) takeCensus(ctx context.Context, p *pool, last *order) {
 	ended, hasEnded := l.outcomeOf(ctx, last)
 	if !hasEnded {
-		l.endCensus(p, nil)
+		l.putOffCensus(p, nil)
 		return
 	}
 	began := l.Clock.Now()
 	listed, err := l.azure.listMachines(ctx, p.name)
 	if err != nil {
-		l.endCensus(p, fmt.Errorf("listing the machines of the agent pool %s: %w", p.name, err))
+		l.putOffCensus(p, fmt.Errorf("listing the machines of the agent pool %s: %w", p.name, err))
 		return
+	}
+	if ended.order != nil && !ended.isKnown {
+		ended.failure = l.failureShownBy(p)
 	}
 	missing := l.takeMachines(p, began, listed, ended)
 	answered, err := l.askAboutMachines(ctx, p, missing)
@@ -93,6 +103,9 @@ func (l *Launcher) takeCensus(ctx context.Context, p *pool, last *order) {
 	p.readFault = err
 	p.census.hasOpenQuestions = !answered
 	p.census.takenAt = began
+	if answered && p.isIdle() {
+		p.mayHaveSurge = false
+	}
 	isUnlisted := func(i *instance) bool { return i.isUnlisted }
 	switch {
 	case slices.ContainsFunc(p.live(), isUnlisted):
@@ -104,8 +117,8 @@ func (l *Launcher) takeCensus(ctx context.Context, p *pool, last *order) {
 	l.conclude(ctx, p, ended)
 }
 
-// endCensus puts off a census that cannot be taken yet.
-func (l *Launcher) endCensus(p *pool, fault error) {
+// putOffCensus has a census wait for the next reading of its pool.
+func (l *Launcher) putOffCensus(p *pool, fault error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	p.readFault = fault
@@ -121,26 +134,27 @@ func (l *Launcher) takeMachines(p *pool, began time.Time, listed []*sdk.Machine,
 		providerID := "azure://" + aksapi.Value(aksapi.Value(machine.Properties).ResourceID)
 		at, found := l.locate(providerID)
 		if !found { // it has no VM yet
-			at = address{pool: p.name, machine: aksapi.Value(machine.Name)}
+			at = address{pool: p.name, machine: strings.ToLower(aksapi.Value(machine.Name))}
 			providerID = ""
 		}
 		shown[at.machine] = true
-		l.takeMachine(p, at, providerID, ended)
+		i := l.takeMachine(p, at, providerID, ended)
+		i.listedName = aksapi.Value(machine.Name)
 	}
 	for _, i := range p.live() {
 		i.isUnlisted = !shown[i.name] && !i.madeAt.After(began)
 		switch {
 		case !i.isUnlisted:
-		case ended.hasDeleted(i.name):
+		case ended.hasDeleted(i):
 			i.goneAt = l.Clock.Now()
 		default:
-			missing = append(missing, i.name)
+			missing = append(missing, i.nameInAKS())
 		}
 	}
 	return missing
 }
 
-func (l *Launcher) takeMachine(p *pool, at address, providerID string, ended outcome) {
+func (l *Launcher) takeMachine(p *pool, at address, providerID string, ended outcome) *instance {
 	isNew := p.instances[at.machine] == nil
 	i := l.instanceIn(at, providerID)
 	if i.providerID == "" {
@@ -151,8 +165,8 @@ func (l *Launcher) takeMachine(p *pool, at address, providerID string, ended out
 	}
 	if isNew {
 		i.doubt = ended.finalCause()
-		p.census.agreedSince = time.Time{}
 	}
+	return i
 }
 
 // askAboutMachines asks about machines one by one, and reports whether that has settled them all. One that exists shows the
@@ -168,7 +182,7 @@ func (l *Launcher) askAboutMachines(ctx context.Context, p *pool, names []string
 			return true, nil
 		}
 		l.mu.Lock()
-		if i := p.instances[name]; i != nil {
+		if i := p.instances[strings.ToLower(name)]; i != nil {
 			i.goneAt = l.Clock.Now()
 		}
 		l.mu.Unlock()

@@ -19,6 +19,9 @@ const (
 	// siblingPatience is how long a pool may be busy before its shape gets another. A new pool takes about three minutes,
 	// so it would gain little on an ordinary operation.
 	siblingPatience = 4 * time.Minute
+	// stallPatience is how long a pool may owe machines and make none. It leaves a sibling the time to serve a NodeClaim,
+	// which Karpenter gives up after 15 minutes.
+	stallPatience = 10 * time.Minute
 	// mostMachines is what AKS allows in a pool.
 	mostMachines = 1000
 )
@@ -102,15 +105,26 @@ func (p *pool) growth(now time.Time, wanted *wish, more int) *order {
 	o := p.updateTo(count)
 	o.grows = true
 	if o.tags == nil { // a policy may ask for a tag that the node class has got since the pool was last written
-		tags := p.tags()
-		imagesThen := tags[launcher.TagImages]
-		maps.Copy(tags, wanted.machine.Tags)
-		if imagesThen != "" {
-			tags[launcher.TagImages] = imagesThen
-		}
-		o.spec.Tags = aksapi.PointerMap(tags)
+		o.spec.Tags = tagsWithShape(p.tagsFor(wanted), p.shape())
 	}
 	return o
+}
+
+// tagsFor is the pool's own tags where they hold all the wished ones. Otherwise the wished ones replace them, so that a tag
+// which the node class has lost goes too.
+func (p *pool) tagsFor(wanted *wish) map[string]string {
+	own := p.tags()
+	wished := map[string]string{}
+	maps.Copy(wished, wanted.machine.Tags)
+	if imagesThen := own[launcher.TagImages]; imagesThen != "" {
+		wished[launcher.TagImages] = imagesThen
+	}
+	for name, value := range wished {
+		if held, has := own[name]; !has || held != value {
+			return wished
+		}
+	}
+	return own
 }
 
 // mayHaveCount reports whether a count is safe to set. Below the number of its machines, AKS would choose some to delete.

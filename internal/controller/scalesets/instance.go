@@ -22,7 +22,8 @@ const (
 // instance is one machine of a pool. A list, a Node or a NodeClaim tells of it, and only Azure's word on that one ends it.
 type instance struct {
 	pool *pool
-	name string
+	// name is in lower case, as its Node has it. listedName is AKS's own spelling, once a list has shown that.
+	name, listedName string
 	// providerID is spelt as its Node has it, once that has been seen.
 	providerID string
 	// madeAt is when it is first known to have existed, and newsAt when it appeared here or its Node first did.
@@ -41,6 +42,8 @@ type instance struct {
 	doubt *explain.Cause
 	// isGivenUp is set once a NodeClaim has been failed for it.
 	isGivenUp bool
+	// wasToDelete stays set when a Node that joins late puts its deletion off, for the deletion may be under way.
+	wasToDelete bool
 
 	deleteAskedAt, goneAt time.Time
 	isDeletionSent        bool
@@ -55,7 +58,8 @@ type nodeState struct {
 	isRegistered bool
 }
 
-// instanceIn finds an instance, or takes in a new one.
+// instanceIn finds an instance, or takes in a new one. A NodeClaim or a Node may name one that is long gone, so its pool
+// is counted again before it is written.
 func (l *Launcher) instanceIn(at address, providerID string) *instance {
 	p := l.poolNamed(at.pool)
 	if p.instances[at.machine] == nil {
@@ -65,6 +69,8 @@ func (l *Launcher) instanceIn(at address, providerID string) *instance {
 			i.goneAt = now
 		}
 		p.instances[i.name] = i
+		p.census.outdate()
+		p.stillSince = time.Time{}
 	}
 	return p.instances[at.machine]
 }
@@ -98,6 +104,9 @@ func (i *instance) isGone() bool      { return !i.goneAt.IsZero() }
 func (i *instance) isToDelete() bool  { return !i.deleteAskedAt.IsZero() }
 func (i *instance) shownName() string { return cmp.Or(i.claim, i.name) }
 
+// nameInAKS is the name to give in a call.
+func (i *instance) nameInAKS() string { return cmp.Or(i.listedName, i.name) }
+
 // isEvicted is true of a Spot instance that has gone by itself, while its NodeClaim still wants it. Kubernetes may notice
 // first, and have the NodeClaim deleted. Then it is true for long enough to be told.
 func (i *instance) isEvicted(now time.Time) bool {
@@ -112,7 +121,7 @@ func (i *instance) hasFailed(now time.Time) bool {
 
 // isSpare reports whether a NodeClaim can have the instance, now or when its Node joins.
 func (i *instance) isSpare(now time.Time) bool {
-	isFree := i.claim == "" && !i.node.isRegistered && !i.isToDelete()
+	isFree := i.claim == "" && !i.node.isRegistered && !i.wasToDelete && !i.isGivenUp
 	isSound := !i.isGone() && !i.hasFailed(now) && (i.node.isOpen || !i.hadNode)
 	return isFree && isSound && now.Sub(i.newsAt) < sparePatience
 }

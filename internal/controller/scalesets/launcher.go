@@ -122,7 +122,7 @@ func (l *Launcher) Launch(_ context.Context, request launcher.Request) (*launche
 }
 
 // Delete implements launcher.Launcher. Each pool's worker sends its machines in one call, when the pool is free. The error
-// is that of the last such call.
+// is that of the last such call, or says that they are overdue.
 func (l *Launcher) Delete(_ context.Context, machines []*launcher.Machine) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -132,8 +132,13 @@ func (l *Launcher) Delete(_ context.Context, machines []*launcher.Machine) error
 		if i == nil || i.shownName() != m.Claim { // a NodeClaim has got it since it was read
 			continue
 		}
-		i.deleteAskedAt = l.Clock.Now()
-		faults[i.pool.name] = i.pool.deleteFault
+		if !i.isToDelete() {
+			i.deleteAskedAt = l.Clock.Now()
+		}
+		i.wasToDelete = true
+		if fault := l.deletionFault(i); fault != nil {
+			faults[i.pool.name] = fault
+		}
 	}
 	return joinByName(faults)
 }
@@ -147,6 +152,7 @@ func (l *Launcher) Retag(_ context.Context, machine *launcher.Machine, tags map[
 		return fmt.Errorf("the machine of %s was not read by this launcher", machine.Claim)
 	}
 	i.pool.wantedTags = tags
+	i.pool.tagsAskedAt = l.Clock.Now()
 	return nil
 }
 

@@ -56,7 +56,7 @@ func (l *Launcher) List(ctx context.Context) ([]*launcher.Machine, error) {
 	for _, p := range l.pools {
 		faults[p.name] = p.readFault
 		for _, i := range p.instances {
-			if p.isShown && l.isShown(i, queues) {
+			if p.isShown && l.isReported(i, queues) {
 				machines = append(machines, l.describe(i))
 			}
 		}
@@ -64,14 +64,14 @@ func (l *Launcher) List(ctx context.Context) ([]*launcher.Machine, error) {
 	return machines, errors.Join(l.listing.fault, joinByName(faults))
 }
 
-// isShown is false of an instance that is gone, that a placeholder stands for, or that may be a surge node of AKS.
-func (l *Launcher) isShown(i *instance, queues map[string]*queue) bool {
+// isReported is false of an instance that is gone, that a placeholder stands for, or that may be a surge node of AKS.
+func (l *Launcher) isReported(i *instance, queues map[string]*queue) bool {
 	switch {
 	case i.isGone():
 		return i.isEvicted(l.Clock.Now())
 	case i.claim != "":
 		return true
-	case i.pool.isUpgrading() || i.providerID == "":
+	case i.pool.mayHaveSurge || i.providerID == "":
 		return false
 	}
 	return queues[i.pool.shape()] == nil || !i.isSpare(l.Clock.Now())
@@ -113,7 +113,7 @@ func (l *Launcher) machineOf(name string) (*launcher.Machine, error) {
 	switch {
 	case i == nil:
 		return nil, errUnknownClaim
-	case !l.isShown(i, l.queues()):
+	case !l.isReported(i, l.queues()):
 		return nil, launcher.ErrNotFound
 	case !i.pool.isShown:
 		return nil, errNotRead
@@ -183,7 +183,7 @@ func (l *Launcher) stateOf(i *instance) launcher.State {
 	switch {
 	case i.isGone():
 		return launcher.Evicted
-	case i.isToDelete() && i.pool.deleteFault == nil:
+	case i.isToDelete() && l.deletionFault(i) == nil:
 		return launcher.Deleting
 	case i.hasFailed(now):
 		return launcher.Failed

@@ -44,7 +44,9 @@ type order struct {
 	grows bool
 	// tags are the wanted ones that it carries, and machines those that it deletes.
 	tags     map[string]string
-	machines []string
+	machines []*instance
+	// machineNames are read without the lock, so they are copies.
+	machineNames []string
 	// isAccepted is set once Azure has said so, or the pool shows it. operation is the link to ask how it has ended.
 	isAccepted bool
 	operation  string
@@ -57,7 +59,7 @@ func (o *order) send(ctx context.Context, to azure, pool string) (operation stri
 	case creation:
 		return to.createPool(ctx, pool, o.spec)
 	case machineDeletion:
-		return to.deleteMachines(ctx, pool, o.machines)
+		return to.deleteMachines(ctx, pool, o.machineNames)
 	case removal:
 		return to.deletePool(ctx, pool, o.spec)
 	default:
@@ -78,7 +80,7 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 	o.isAccepted = err == nil
 	switch {
 	case err == nil:
-		p.noteDeletionSent(o)
+		o.noteDeletionSent()
 		ctrllog.FromContext(ctx).Info("AKS is "+o.what+".", "reason", o.kind, "pool", p.name, "size", p.offering().Size)
 		p.writeFault = nil
 		if maps.Equal(o.tags, p.wantedTags) {
@@ -91,7 +93,7 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 		l.takeRefusal(p, o, causeOf(err))
 	default: // an earlier try may have got through, so the order stands until the pool has been read
 		p.notBefore = l.Clock.Now().Add(busyPause)
-		p.noteDeletionSent(o)
+		o.noteDeletionSent()
 		if !isBusy(err) {
 			p.setFault(o, err)
 		}
@@ -99,11 +101,9 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 }
 
 // noteDeletionSent keeps the machines that an order may have deleted from being taken for evicted.
-func (p *pool) noteDeletionSent(o *order) {
-	for _, name := range o.machines {
-		if i := p.instances[name]; i != nil {
-			i.isDeletionSent = true
-		}
+func (o *order) noteDeletionSent() {
+	for _, i := range o.machines {
+		i.isDeletionSent = true
 	}
 }
 
@@ -118,7 +118,7 @@ func (p *pool) reviewOrder(countBefore int) {
 	o.isAccepted = o.grows && hasNewCount && p.count() == o.count
 	if !o.isAccepted {
 		p.order = nil
-		p.census.version = ""
+		p.census.outdate()
 	}
 }
 

@@ -19,7 +19,7 @@ type outcome struct {
 	order *order
 	// isKnown is set where the operation has told.
 	isKnown bool
-	// failure is nil where it has succeeded, or has not told.
+	// failure is nil where it has succeeded, for all that is known.
 	failure *explain.Cause
 }
 
@@ -44,8 +44,8 @@ func (l *Launcher) outcomeOf(ctx context.Context, o *order) (ended outcome, hasE
 }
 
 // hasDeleted reports whether Azure has said that it has deleted a machine.
-func (o outcome) hasDeleted(machine string) bool {
-	return o.isKnown && o.failure == nil && slices.Contains(o.order.machines, machine)
+func (o outcome) hasDeleted(i *instance) bool {
+	return o.isKnown && o.failure == nil && slices.Contains(o.order.machines, i)
 }
 
 // finalCause is why an order for machines has failed, unless another try may work.
@@ -63,9 +63,6 @@ func (l *Launcher) conclude(ctx context.Context, p *pool, ended outcome) {
 		return
 	}
 	p.order = nil
-	if !ended.isKnown && p.hasFailed() {
-		ended.failure = p.lastFailure()
-	}
 	if ended.failure == nil {
 		p.setFault(o, nil)
 		return
@@ -89,8 +86,14 @@ func (l *Launcher) conclude(ctx context.Context, p *pool, ended outcome) {
 	}
 }
 
-// lastFailure is what a Failed pool says of itself. Where it says nothing, another try may work, or tell why not.
-func (p *pool) lastFailure() *explain.Cause {
+// failureShownBy is what a Failed pool says of itself, and nil for any other. Where it says nothing, another try may work,
+// or tell why not.
+func (l *Launcher) failureShownBy(p *pool) *explain.Cause {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !p.hasFailed() {
+		return nil
+	}
 	detail := aksapi.Value(p.spec.Status).ProvisioningError
 	text, err := json.Marshal(detail)
 	if detail == nil || err != nil {

@@ -26,6 +26,9 @@ type pool struct {
 	instances                   map[string]*instance
 	census                      census
 
+	// mayHaveSurge is set from the start of an upgrade until its machines have been counted after the end.
+	mayHaveSurge bool
+
 	// isWorking is set while its worker makes a call.
 	isWorking bool
 	// order is the last write, until it is known how that has ended.
@@ -38,9 +41,14 @@ type pool struct {
 	// mustReconcile is set where an operation of ours has left it Failed, which only another write ends.
 	mustReconcile bool
 	wantedTags    map[string]string
+	tagsAskedAt   time.Time
 
 	// unreadySince is when it was first found unable to take a write, and emptySince when to have no machine.
 	unreadySince, emptySince time.Time
+	// stillSince is when it was first found to owe machines, since the last one appeared. isStalled is set once that is too
+	// long ago to count on them.
+	stillSince time.Time
+	isStalled  bool
 	// notBefore ends the pause after a call that has not worked.
 	notBefore time.Time
 	// The faults are those of the last call of each kind.

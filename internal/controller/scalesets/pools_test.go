@@ -2,6 +2,7 @@ package scalesets_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -154,6 +155,12 @@ func TestSurgeNodesAreNeitherOrphansNorBound(t *testing.T) {
 		for _, node := range w.Nodes() {
 			w.ExpectLoss(node.Name) // the sandbox's upgrade does not drain
 		}
+		w.Azure.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+			if strings.HasSuffix(r.URL.Path, "/machines") { // so it is long unknown that the surge has gone
+				time.Sleep(20 * time.Second)
+			}
+			return false
+		})
 		w.Azure.Steer("upgrade/" + pool)
 		time.Sleep(30 * time.Second)
 		launch(w, "new")

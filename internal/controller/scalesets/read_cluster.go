@@ -127,11 +127,12 @@ func isReady(node *corev1.Node) bool {
 	return false
 }
 
-// takeWaitingClaim takes in a NodeClaim once it is Launched. Before that, Karpenter would write the placeholder over a
-// binding.
+// takeWaitingClaim takes in a NodeClaim once it is Launched, or being deleted. Before that, Karpenter would write the
+// placeholder over a binding.
 func (l *Launcher) takeWaitingClaim(claim *karpv1.NodeClaim) {
 	shape, isWaiting := shapeIn(claim.Status.ProviderID, claim.Name)
-	if !isWaiting || !isLaunched(claim) {
+	isBeingLaunched := !isLaunched(claim) && claim.DeletionTimestamp == nil
+	if !isWaiting || isBeingLaunched {
 		return
 	}
 	if i := l.owned[claim.Name]; i != nil && !i.isGone() { // the binding has yet to be stored

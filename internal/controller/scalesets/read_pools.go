@@ -100,6 +100,7 @@ func (p *pool) show(spec properties) {
 	countBefore := p.count()
 	p.spec = spec
 	p.reviewOrder(countBefore)
+	p.mayHaveSurge = p.mayHaveSurge || p.isUpgrading()
 	p.isShown = true
 	p.isStale = false
 	p.isUnlisted = false
@@ -114,17 +115,18 @@ func (l *Launcher) askAboutPool(ctx context.Context, p *pool) {
 	p.readFault = nil
 	switch {
 	case aksapi.IsAbsent(err):
-		l.bury(p)
+		l.markGone(p)
 	case err != nil:
 		p.readFault = fmt.Errorf("reading the agent pool %s: %w", p.name, err)
 		p.notBefore = l.Clock.Now().Add(listInterval)
+		p.census.outdate() // where a list shows the pool again, it is the next census that ends the fault
 	default:
 		p.show(aksapi.Value(source.Properties))
 	}
 }
 
-// bury takes in Azure's word that a pool does not exist, and so none of its machines.
-func (l *Launcher) bury(p *pool) {
+// markGone takes in Azure's word that a pool does not exist, and so none of its machines.
+func (l *Launcher) markGone(p *pool) {
 	for _, i := range p.live() {
 		i.goneAt = l.Clock.Now()
 	}

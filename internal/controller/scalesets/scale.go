@@ -37,8 +37,8 @@ func (l *Launcher) Scale(ctx context.Context, requestOf launcher.RequestOf) erro
 		l.dismissLeavers(queues)
 	}
 	for _, p := range l.sortedPools() {
-		l.tend(ctx, p, queues[p.shape()] != nil)
-		faults[p.name] = p.writeFault
+		l.keepUp(ctx, p, queues[p.shape()] != nil)
+		faults[p.name] = errors.Join(p.writeFault, p.stallFault())
 	}
 	return errors.Join(wishErr, joinByName(faults))
 }
@@ -76,6 +76,24 @@ func (l *Launcher) noteTime(p *pool) {
 	case p.emptySince.IsZero():
 		p.emptySince = now
 	}
+	switch {
+	case p.owed() == 0:
+		p.stillSince = time.Time{}
+	case p.stillSince.IsZero():
+		p.stillSince = now
+	}
+	p.isStalled = !p.stillSince.IsZero() && l.since(p.stillSince) >= stallPatience
+	if l.since(p.tagsAskedAt) >= tagsMemory {
+		p.wantedTags = nil
+	}
+}
+
+func (p *pool) stallFault() error {
+	if !p.isStalled {
+		return nil
+	}
+	const message = "the agent pool %s, which is %s, is short of its count, and has made no machine for %.0f minutes"
+	return fmt.Errorf(message, p.name, p.state(), stallPatience.Minutes())
 }
 
 // failClaimsOfFailedInstances fails the NodeClaims that waited for a failed operation's instances, once those are given up.

@@ -15,10 +15,14 @@ const (
 	emptyPatience = 10 * time.Minute
 	// deletionsQuiet outlasts the pause between two of the provider's calls of Delete.
 	deletionsQuiet = 6 * time.Second
+	// deletionPatience is how long a deletion may take before that is a fault.
+	deletionPatience = 15 * time.Minute
+	// tagsMemory is how long wanted tags are kept. The provider asks for them every two minutes while it wants them.
+	tagsMemory = 5 * time.Minute
 )
 
-// tend gives the worker of a pool that is not growing its next call. isWanted is set while a NodeClaim waits for its shape.
-func (l *Launcher) tend(ctx context.Context, p *pool, isWanted bool) {
+// keepUp gives the worker of a pool that is not growing its next call. isWanted is set while a NodeClaim waits for its shape.
+func (l *Launcher) keepUp(ctx context.Context, p *pool, isWanted bool) {
 	now := l.Clock.Now()
 	switch {
 	case p.isGone && !isWanted:
@@ -33,20 +37,19 @@ func (l *Launcher) tend(ctx context.Context, p *pool, isWanted bool) {
 		last := p.order
 		l.work(p, func() { l.takeCensus(ctx, p, last) })
 	case p.isReady(now):
-		if o := l.upkeep(p, isWanted); o != nil {
+		if o := l.upkeepOrder(p, isWanted); o != nil {
 			l.place(ctx, p, o)
 		}
 	}
 }
 
-// upkeep is the order that a free pool needs, or nil.
-func (l *Launcher) upkeep(p *pool, isWanted bool) *order {
+// upkeepOrder is the order that a free pool needs, or nil.
+func (l *Launcher) upkeepOrder(p *pool, isWanted bool) *order {
 	if machines := p.deletable(); len(machines) > 0 {
-		if l.isGatheringDeletions(p, machines) {
+		if l.isGatheringDeletions(machines) {
 			return nil
 		}
-		what := fmt.Sprintf("deleting %s of the agent pool %s", finding.Count(len(machines), "machine"), p.name)
-		return &order{kind: machineDeletion, what: what, machines: machines}
+		return p.deletionOf(machines)
 	}
 	p.deleteFault = nil
 	if p.isSteeredByOthers() {
@@ -73,22 +76,35 @@ func (l *Launcher) upkeep(p *pool, isWanted bool) *order {
 	return p.updateTo(live)
 }
 
-// deletable names the machines that are to be deleted, and on which no pod can have landed since their drain.
-func (p *pool) deletable() []string {
-	var names []string
-	for _, i := range p.live() {
-		if i.isToDelete() && !i.node.isOpen {
-			names = append(names, i.name)
-		}
+// deletable lists the machines that are to be deleted, and on which no pod can have landed since their drain.
+func (p *pool) deletable() []*instance {
+	return slices.DeleteFunc(p.live(), func(i *instance) bool { return !i.isToDelete() || i.node.isOpen })
+}
+
+func (p *pool) deletionOf(machines []*instance) *order {
+	what := fmt.Sprintf("deleting %s of the agent pool %s", finding.Count(len(machines), "machine"), p.name)
+	o := &order{kind: machineDeletion, what: what, machines: machines}
+	for _, i := range machines {
+		o.machineNames = append(o.machineNames, i.nameInAKS())
 	}
-	return names
+	return o
+}
+
+// deletionFault is why a machine that is to be deleted is still there, or nil while that is to be expected.
+func (l *Launcher) deletionFault(i *instance) error {
+	p := i.pool
+	if p.deleteFault != nil || l.since(i.deleteAskedAt) < deletionPatience {
+		return p.deleteFault
+	}
+	const message = "the agent pool %s, which is %s, still has machines that were drained more than %.0f minutes ago"
+	return fmt.Errorf(message, p.name, p.state(), deletionPatience.Minutes())
 }
 
 // isGatheringDeletions reports whether more may follow soon. Each call keeps the pool busy for a minute.
-func (l *Launcher) isGatheringDeletions(p *pool, machines []string) bool {
+func (l *Launcher) isGatheringDeletions(machines []*instance) bool {
 	var waits []time.Duration
-	for _, name := range machines {
-		waits = append(waits, l.since(p.instances[name].deleteAskedAt))
+	for _, i := range machines {
+		waits = append(waits, l.since(i.deleteAskedAt))
 	}
 	return slices.Min(waits) < deletionsQuiet && slices.Max(waits) < gatherLimit
 }

@@ -95,14 +95,22 @@ func (q *queue) unserved(now time.Time) []*waiter {
 
 // spares lists the instances that a NodeClaim can have. In an upgrade they may be surge nodes, which AKS takes back.
 func (p *pool) spares(now time.Time) []*instance {
-	if p.isUpgrading() || p.isBeingRemoved() {
+	if p.mayHaveSurge || p.isBeingRemoved() {
 		return nil
 	}
 	return slices.DeleteFunc(p.live(), func(i *instance) bool { return !i.isSpare(now) })
 }
 
-// coming counts the machines that a pool is making, or may have made, and that have not been seen yet.
+// coming counts the machines that a pool owes, and that NodeClaims can count on.
 func (p *pool) coming() int {
+	if p.isStalled {
+		return 0
+	}
+	return p.owed()
+}
+
+// owed counts the machines that a pool is making, or may have made, and that have not been seen yet.
+func (p *pool) owed() int {
 	isCounted := p.isIdle() && p.census.version == p.version()
 	expected := p.count()
 	switch {

@@ -48,6 +48,7 @@ func wishFor(request launcher.Request) (*wish, error) {
 		machine.Size,
 		machine.Zone,
 		strconv.FormatBool(machine.Spot),
+		request.Class.Name, // tags are not in the hash, and two classes would take turns to write theirs
 		request.Class.Hash(),
 		request.Disk.Type,
 		fmt.Sprintf("%q", nodeLabels),

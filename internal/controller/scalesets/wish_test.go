@@ -44,6 +44,7 @@ func TestWhatMakesAnotherShape(t *testing.T) {
 		"priority":      {func(r *launcher.Request) { r.Spot = true }, true},
 		"disk":          {func(r *launcher.Request) { r.Disk.Type = fit.Managed }, true},
 		"node class":    {func(r *launcher.Request) { r.Class.Spec.MaxPods = new(int32(50)) }, true},
+		"class's name":  {func(r *launcher.Request) { r.Class.Name = "b" }, true}, // each class has tags of its own
 		"label":         {func(r *launcher.Request) { r.Labels["team"] = "red" }, true},
 		"taint":         {func(r *launcher.Request) { r.Taints = []corev1.Taint{dedicated} }, true},
 		"NodeClaim":     {func(r *launcher.Request) { r.Claim = "b" }, false},
