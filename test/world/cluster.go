@@ -116,7 +116,7 @@ func (c *Cluster) putClaim(claim *karpv1.NodeClaim) {
 
 // kubelets is the API through which the sandbox's machines come and go.
 func (c *Cluster) kubelets() kubernetes.Interface {
-	api := fake.NewSimpleClientset()
+	api := fake.NewClientset()
 	api.PrependReactor("create", "nodes", func(action clienttesting.Action) (bool, runtime.Object, error) {
 		node := action.(clienttesting.CreateAction).GetObject().(*corev1.Node)
 		c.join(node.DeepCopy())

@@ -52,7 +52,7 @@ func New(t *testing.T, options sandbox.Options, seed ...input.File) *World {
 	w := &World{t: t, Cluster: newCluster(t), kill: func() {}}
 	options.Nodes = &sandbox.Nodes{API: w.kubelets(), Failed: func(err error) { t.Error(err) }}
 	w.Azure = newAzure(t, options, seed)
-	go w.Cluster.run(t.Context())
+	go w.run(t.Context())
 	t.Cleanup(func() {
 		w.Stop()
 		time.Sleep(time.Hour) // the sandbox's operations end

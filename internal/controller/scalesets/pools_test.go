@@ -64,7 +64,9 @@ func TestABatchTakesOneWriteToComeAndOneToGo(t *testing.T) {
 		w.DeleteClaims(claims...)
 		w.UntilGone(launchTime, claims...)
 		settle(w)
-		if puts, deletions := calls(w, "PUT agentpools"), calls(w, "POST deletemachines"); puts != 2 || deletions != 1 {
+		puts := calls(w, "PUT agentpools")
+		deletions := calls(w, "POST deletemachines")
+		if puts != 2 || deletions != 1 {
 			t.Errorf("%d PUTs and %d deletions, want 2 and 1", puts, deletions)
 		}
 	})
@@ -86,7 +88,8 @@ func TestAFleetAtRestCostsCallsByThePoolAndNotByTheNode(t *testing.T) {
 	run(t, func(t *testing.T, w *world.World) {
 		launch(w, named("a", 20)...)
 		time.Sleep(5 * time.Minute)
-		ofPools, ofMachines := calls(w, "GET agentpools"), calls(w, "GET machines")
+		ofPools := calls(w, "GET agentpools")
+		ofMachines := calls(w, "GET machines")
 		time.Sleep(time.Hour)
 		ofPools = calls(w, "GET agentpools") - ofPools
 		ofMachines = calls(w, "GET machines") - ofMachines

@@ -16,8 +16,8 @@ import (
 
 func refuse(reply http.ResponseWriter, status int, code, message string) (answered bool) {
 	reply.WriteHeader(status)
-	fmt.Fprintf(reply, `{"code": %q, "message": %q}`, code, message)
-	return true
+	_, err := fmt.Fprintf(reply, `{"code": %q, "message": %q}`, code, message)
+	return err == nil
 }
 
 func refuseUnknownMachines(reply http.ResponseWriter) (answered bool) {

@@ -1,7 +1,6 @@
 package scalesets_test
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -30,7 +29,8 @@ func TestAPoolThatStaysBusyGetsASibling(t *testing.T) {
 		w.Azure.Steer("busy/" + poolOf(w, "a") + "?for=1h")
 		w.Want("b")
 		w.UntilWorking(9*time.Minute, "b")
-		first, sibling := poolOf(w, "a"), poolOf(w, "b")
+		first := poolOf(w, "a")
+		sibling := poolOf(w, "b")
 		if first == sibling || first[:11] != sibling[:11] {
 			t.Errorf("the pools are %s and %s", first, sibling)
 		}
@@ -69,9 +69,7 @@ func refuseWrites(times, status int, code string) func(http.ResponseWriter, *htt
 			return false
 		}
 		times--
-		reply.WriteHeader(status)
-		fmt.Fprintf(reply, `{"code": %q, "message": "No."}`, code)
-		return true
+		return refuse(reply, status, code, "No.")
 	}
 }
 
