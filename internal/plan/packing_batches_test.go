@@ -147,7 +147,8 @@ func TestPlentyOfPlacesCostsNothing(t *testing.T) {
 		return f.inBatches(3).cost()
 	}
 	limited := costWith("limits: {nodes: 250}")
-	if free := costWith(""); limited != free {
+	free := costWith("")
+	if limited != free {
 		t.Errorf("the nodes cost %g with a limit, and %g without", limited, free)
 	}
 }

@@ -1,6 +1,9 @@
 package scalesets
 
-import "github.com/nodefit/nodefit/internal/controller/launcher"
+import (
+	"github.com/nodefit/nodefit/internal/controller/launcher"
+	"github.com/nodefit/nodefit/internal/fit"
+)
 
 const (
 	// mostPools is what AKS allows in a cluster.
@@ -9,7 +12,7 @@ const (
 	keptForOthers = 10
 	// keptForSuccessors is how many are kept for offerings that have a pool already, and need another for a new node class,
 	// version or image. Without them, nodes that have drifted could not be replaced.
-	keptForSuccessors = 10
+	keptForSuccessors = mostPools - keptForOthers - fit.MostPoolsForNewShapes
 )
 
 // Room implements launcher.Pools.

@@ -2,7 +2,6 @@ package scalesets
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/nodefit/nodefit/api/labels"
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/aks"
+	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
@@ -85,7 +85,7 @@ func classProperties(class *v1beta1.AKSNodeClass) (properties, error) {
 		return properties{}, err
 	}
 	if class.ArtifactStreaming() {
-		return properties{}, errors.New("spec.artifactStreaming is not supported: no stable API has it for a pool")
+		return properties{}, fmt.Errorf("spec.artifactStreaming is not supported: a pool lacks it in API %s", arm.AKSVersion)
 	}
 	security := aksapi.Value(class.Spec.Security)
 	pool := properties{
