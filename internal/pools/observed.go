@@ -19,7 +19,7 @@ const (
 const (
 	stateCreating  = "Creating"
 	stateUpdating  = "Updating"
-	stateScaling = "Scaling"
+	stateScaling   = "Scaling"
 	stateDeleting  = "Deleting"
 	stateSucceeded = "Succeeded"
 	stateFailed    = "Failed"
