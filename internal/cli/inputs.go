@@ -38,11 +38,15 @@ type inputs struct {
 func (in *inputs) addFlags(cmd *cobra.Command) {
 	in.addLiveFlags(cmd)
 	in.provider.add(cmd, "provider", "", "provider to predict", fit.NAP.Name, fit.Nodefit.Name)
-	const launcherUsage = "how nodefit's provider makes nodes; implies --provider nodefit"
-	in.launcher.add(cmd, "launcher", "", launcherUsage, fit.Nodefit.Launcher, fit.ScaleSets.Launcher)
-	cmd.PreRunE = launcherImplies("provider", fit.Nodefit.Name)
+	in.addLauncherFlag(cmd)
 	cmd.Flags().StringVar(&in.region, "region", "", "Azure region (default: the cluster's, else the size listing's)")
 	addAssignAllFlag(cmd, &in.assignAll)
+}
+
+func (in *inputs) addLauncherFlag(cmd *cobra.Command) {
+	const usage = "how nodefit's provider makes nodes; implies --provider nodefit"
+	in.launcher.add(cmd, "launcher", "", usage, fit.Nodefit.Launcher, fit.ScaleSets.Launcher)
+	cmd.PreRunE = launcherImplies("provider", fit.Nodefit.Name)
 }
 
 // launcherImplies has --launcher set another flag, and refuses a command line that gives that one another value.

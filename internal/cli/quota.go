@@ -17,6 +17,7 @@ import (
 	"github.com/nodefit/nodefit/internal/kube"
 	"github.com/nodefit/nodefit/internal/manifest"
 	"github.com/nodefit/nodefit/internal/report"
+	"github.com/nodefit/nodefit/internal/survey"
 	"github.com/nodefit/nodefit/internal/unit"
 	"github.com/nodefit/nodefit/internal/vmsize"
 )
@@ -140,7 +141,7 @@ func (c *census) warn(message, remedy string) {
 // exported gathers the units among the inputs, and a unit for each cluster there.
 func (o *quotaFlags) exported(repo *loaded) (*census, error) {
 	c := &census{Options: promises.Options{All: o.all, OnlyRegion: vmsize.NormalRegion(o.region)}}
-	c.regions, _ = repo.Regions() // usage that names no region may still be a unit's own
+	c.regions, c.UnplacedUsage = repo.Regions()
 	units, err := repo.Units()
 	if len(o.units) > 0 {
 		units, err = repo.Only(o.units)
@@ -194,7 +195,7 @@ func (o *quotaFlags) readContexts(ctx context.Context, c *census) error {
 // nodes do not say, it goes to the named cluster, or to the only one.
 func (c *census) placeContexts(clusters []*estate.Cluster, named *estate.Cluster) error {
 	for _, name := range slices.Sorted(maps.Keys(c.contexts)) {
-		owner, namesVMs := promises.ClusterOfNodes(c.contexts[name], clusters)
+		owner, namesVMs := survey.ClusterOfNodes(c.contexts[name], clusters)
 		if !namesVMs && len(c.contexts) == 1 {
 			owner = cmp.Or(named, soleCluster(clusters))
 		}

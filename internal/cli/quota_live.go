@@ -65,6 +65,7 @@ func (o *quotaFlags) askAzure(cmd *cobra.Command, c *census) error {
 	if len(query.Regions) == 0 {
 		return errors.New("the subscription has no cluster that you may read; --region shows a region's quota all the same")
 	}
+	c.UnplacedUsage = nil
 	c.regions, err = fetchRegions(ctx, client, query, progress)
 	return err
 }

@@ -73,8 +73,10 @@ func inSubscription(cluster *aks.Cluster, client *arm.Client) *aks.Cluster {
 
 // exported gives the chosen regions among the inputs. One that has no data there is in the answer too, as unknown.
 func (s *regionSource) exported() ([]*estate.Region, error) {
-	var regions []*estate.Region
-	regions, s.notes = s.repo.Regions()
+	regions, unplaced := s.repo.Regions()
+	for _, usage := range unplaced {
+		s.notes = append(s.notes, usage.Warning)
+	}
 	if chosen := normalRegions(s.chosen); len(chosen) > 0 {
 		regions = slices.DeleteFunc(regions, func(r *estate.Region) bool { return !slices.Contains(chosen, r.Region) })
 		for _, name := range chosen {

@@ -55,6 +55,7 @@ Exit status 1 means that it fits nowhere, and 2 that it could fit only where the
 	o.reads = kube.Workloads
 	o.addLiveFlags(cmd)
 	o.provider.add(cmd, "provider", "", "provider to predict for NodePools", fit.NAP.Name, fit.Nodefit.Name)
+	o.addLauncherFlag(cmd)
 	o.output.addFlags(cmd, "html")
 	addScaleFlag(cmd, &o.scales)
 	const autoscaleUsage = "end of each autoscaler's range to count, for pods and agent pools"
@@ -136,7 +137,8 @@ func (o *whereFlags) ask(
 		return nil, nil, err
 	}
 	source := &regionSource{flags: &o.azure, repo: repo, chosen: o.regions, progress: progress}
-	source.live = o.asksAzure || o.named() || cmd.Flags().Changed("subscription") || !repo.HoldsRegions()
+	wantsLive := o.asksAzure || o.named() || cmd.Flags().Changed("subscription")
+	source.live = wantsLive || !repo.HoldsRegions()
 	if source.live {
 		if err := repo.refuseProblems(finding.Error); err != nil { // a fault in the files needs no login to be told
 			return nil, nil, err
@@ -154,6 +156,9 @@ func (o *whereFlags) ask(
 		source.wantsSize = o.nodes.WantsSize
 	}
 	regions, options, err := source.read(cmd.Context(), model)
+	if err != nil && source.live && !wantsLive && cmd.Flags().NArg() > 0 {
+		err = fmt.Errorf("the paths hold no size listing, usage or snapshot, so Azure is asked: %w", err)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,6 +3,7 @@ package estate
 import (
 	"cmp"
 
+	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/quota"
 )
 
@@ -13,6 +14,13 @@ type Usage struct {
 	Snapshot *Snapshot
 	// Disputed is set where it is made of readings that differ, and nothing says which is the newest.
 	Disputed bool
+}
+
+// UnplacedUsage is usage of which nothing says the region.
+type UnplacedUsage struct {
+	Usage
+	// Warning is for a command that does not use it.
+	Warning finding.Finding
 }
 
 // UsageOf dates a ledger of the estate.

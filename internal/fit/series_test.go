@@ -40,3 +40,17 @@ func TestNearestSeriesListsStandInsTheMostAlikeFirst(t *testing.T) {
 	given.quota = quota.Ledger{familyE: {Limit: 100}}
 	equal(t, "with quota for one family", nearest(), [][]string{{"Standard_E4s_v5"}})
 }
+
+func TestASeriesInFewRegionsComesLastUnlessTheOriginalIsOneToo(t *testing.T) {
+	inFewRegions := func(s *vmsize.Size) { s.FewRegions = true }
+	nearestTo := func(original *vmsize.Size) string {
+		v := scenario{sizes: []*vmsize.Size{
+			original,
+			newSize("D4s_v6", 4, 16, inFewRegions), // 0.5 for a version
+			newSize("E4s_v5", 4, 32),               // 4 for a family and twice the memory
+		}}.judge(t)
+		return v.NearestSeries([]*fit.Size{v.Site.Size("D4s_v5")}, v.Usable)[0][0].Name
+	}
+	equal(t, "to a common size", nearestTo(newSize("D4s_v5", 4, 16)), "Standard_E4s_v5")
+	equal(t, "to a rare one", nearestTo(newSize("D4s_v5", 4, 16, inFewRegions)), "Standard_D4s_v6")
+}

@@ -27,14 +27,12 @@ func proposeLowerLimits(_ *fixer, a *attempt, p *survey.Pool) []Remedy {
 	if room == 0 || room == fit.Unlimited {
 		return nil
 	}
-	change := setLimit(p, corev1.ResourceCPU, *resource.NewQuantity(int64(vCPUsInUse(p)+room), resource.DecimalSI))
+	change := setLimit(p, corev1.ResourceCPU, *resource.NewQuantity(int64(p.VCPUsInUse+room), resource.DecimalSI))
 	return []Remedy{{
 		Summary: "Set limits.cpu to " + change.value.Text + ", which is what quota pays for.",
 		edits:   []edit{change},
 	}}
 }
-
-func vCPUsInUse(p *survey.Pool) int { return int(p.Value.Status.Resources.Cpu().Value()) }
 
 // setLimit writes a count as a plain number, which stays quoted if the old one is.
 func setLimit(p *survey.Pool, name corev1.ResourceName, limit resource.Quantity) edit {

@@ -50,7 +50,7 @@ func proposeHigherLimits(f *fixer, a *attempt, p *survey.Pool) []Remedy {
 func cpuCeilings(f *fixer, a *attempt, p *survey.Pool) []int {
 	unlimited := f.try(a, withLimits(p, liftedLimits(p, fit.Unlimited))).Survey.Pool(p.Name()).Verdict
 	room := nodepool.TotalRoom(unlimited.Headroom())
-	ceilings := []int{min(vCPUsInUse(p)+room, fit.Unlimited)}
+	ceilings := []int{min(p.VCPUsInUse+room, fit.Unlimited)}
 	if regional, known := unlimited.Site.Quota[quota.Regional]; known && regional.Free() < ceilings[0] {
 		ceilings = append(ceilings, regional.Free())
 	}

@@ -3,7 +3,6 @@ package fix
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/nodefit/nodefit/internal/check/nodepool"
 	"github.com/nodefit/nodefit/internal/estate"
@@ -76,8 +75,8 @@ func vCPUsNeeded(p *survey.Pool, wanted []*fit.Offering) int {
 
 // quotaRequest gathers the increases to ask Azure for.
 type quotaRequest struct {
-	site  *fit.Site
-	scope string
+	site *fit.Site
+	at   estate.Location
 	// raised is the quota among the inputs, with the increases granted.
 	raised quota.Ledger
 	// increases says in words what each of the commands does.
@@ -86,13 +85,9 @@ type quotaRequest struct {
 }
 
 func newQuotaRequest(a *attempt, site *fit.Site) *quotaRequest {
-	subscription := "SUBSCRIPTION"
-	if a.unit.Cluster != nil {
-		subscription = a.unit.Cluster.ID.Subscription()
-	}
 	return &quotaRequest{
 		site:   site,
-		scope:  "/subscriptions/" + subscription + "/providers/Microsoft.Compute/locations/" + site.Region,
+		at:     survey.LocationOf(site, a.unit.Estate),
 		raised: a.Survey.Given.Quota.Clone(),
 	}
 }
@@ -104,19 +99,9 @@ func (r *quotaRequest) askForRoom(key quota.Key, vCPUs int) {
 		return
 	}
 	limit := entry.Used + vCPUs
-	resourceType := "dedicated"
-	if key == quota.Spot {
-		resourceType = "lowPriority"
-	}
 	r.raised[key] = quota.Entry{Name: entry.Name, Used: r.raised[key].Used, Limit: limit}
 	r.increases = append(r.increases, fmt.Sprintf("%s from %d to %d", entry.Title(), entry.Limit, limit))
-	r.commands = append(r.commands, finding.Command(
-		"az", "quota", "update",
-		"--resource-name", entry.Name,
-		"--resource-type", resourceType,
-		"--scope", r.scope,
-		"--limit-object", "value="+strconv.Itoa(limit),
-	))
+	r.commands = append(r.commands, r.at.QuotaRequest(entry, limit).Command)
 }
 
 func (r *quotaRequest) summary() string {

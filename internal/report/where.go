@@ -36,6 +36,7 @@ func statusSeverity(status where.Status) finding.Severity {
 // Where writes a table of the regions, the best first, and then what there is to say of them.
 func (p *Page) Where(r *where.Result) {
 	p.width = narrowWidth
+	p.launcher(r.Launcher)
 	headline := whereVerdict(r)
 	p.wrappedVerdict(headline)
 	rows := whereRows(r)

@@ -12,6 +12,7 @@ import (
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/internal/vmsize"
 )
 
 // policyKinds hold in every region of a subscription.
@@ -30,9 +31,9 @@ type reading struct {
 	faults []string
 }
 
-// Regions sorts Azure's exports by subscription and region, whatever units there are. It gives a warning on each
+// Regions sorts Azure's exports by subscription and region, whatever units there are. It also gives each
 // listing of usage whose region it cannot tell.
-func (r *Repository) Regions() ([]*estate.Region, []finding.Finding) {
+func (r *Repository) Regions() ([]*estate.Region, []estate.UnplacedUsage) {
 	readings := r.readings()
 	byLocation := estate.ByLocation[*estate.Region]{}
 	for _, folder := range readings {
@@ -40,7 +41,7 @@ func (r *Repository) Regions() ([]*estate.Region, []finding.Finding) {
 			byLocation[part.Location] = mergeRegions(byLocation[part.Location], part)
 		}
 	}
-	notes := placeUsage(byLocation, readings)
+	unplaced := placeUsage(byLocation, readings)
 	var regions []*estate.Region
 	for _, location := range byLocation.Locations() {
 		region := byLocation[location]
@@ -49,7 +50,7 @@ func (r *Repository) Regions() ([]*estate.Region, []finding.Finding) {
 		region.Faults = append(region.Faults, r.faultsOutside(readings)...)
 		regions = append(regions, region)
 	}
-	return regions, notes
+	return regions, unplaced
 }
 
 // Policy lists the exports of policy that are no part of a snapshot, to be laid over what Azure has.
@@ -193,16 +194,16 @@ func mergeRegions(first, later *estate.Region) *estate.Region {
 	return first
 }
 
-// placeUsage gives the usage that names no region to the only one that there is, or else warns of it.
-func placeUsage(regions estate.ByLocation[*estate.Region], readings []*reading) []finding.Finding {
-	var notes []finding.Finding
+// placeUsage gives the usage that names no region to the only one that there is, and returns the rest.
+func placeUsage(regions estate.ByLocation[*estate.Region], readings []*reading) []estate.UnplacedUsage {
+	var unplaced []estate.UnplacedUsage
 	for _, folder := range readings {
 		for location, ledger := range folder.known.Quota {
 			if location.Region != "" {
 				continue
 			}
 			all := regions.Locations()
-			if len(all) == 1 && all[0].MayBe(estate.Location{Subscription: folder.subscription}) {
+			if len(all) == 1 && all[0].MayBe(folder.likelyLocation()) {
 				only := regions[all[0]]
 				only.Usage = only.Usage.Merge(folder.known.UsageOf(ledger))
 				continue
@@ -210,10 +211,20 @@ func placeUsage(regions estate.ByLocation[*estate.Region], readings []*reading) 
 			usage := filter(folder.exports, func(x *azjson.Export) bool { return x.Has(azjson.UsageEntry) })
 			note := unplacedUsageProblem(usage[0].Source)
 			note.Message = "This usage does not say which region it is of, so it is not used."
-			notes = append(notes, note)
+			unplaced = append(unplaced, estate.UnplacedUsage{Usage: folder.known.UsageOf(ledger), Warning: note})
 		}
 	}
-	return notes
+	return unplaced
+}
+
+// likelyLocation has the region after which the folder is named, if any. That is too little to place its data, and
+// enough to keep it from another region.
+func (f *reading) likelyLocation() estate.Location {
+	location := estate.Location{Subscription: f.subscription}
+	if name := vmsize.NormalRegion(filepath.Base(f.path)); f.known.CheckRegion(name) == nil {
+		location.Region = name
+	}
+	return location
 }
 
 // givePrices takes the newest list that there is, for list prices are the same in every subscription.

@@ -17,6 +17,8 @@ type Pool struct {
 	ClassSource *unit.NodeClass
 	// Implied is set for a default pool that is not among the inputs.
 	Implied bool
+	// VCPUsInUse is what its nodes have, by its status or by the nodes among the inputs. It is 0 without a verdict.
+	VCPUsInUse int
 
 	// Static holds the nodes that a static pool has yet to launch, and can.
 	Static []*fit.Offering

@@ -20,6 +20,8 @@ type Survey struct {
 	// Site has the static pools' nodes charged to it.
 	Site  *fit.Site
 	Pools []*Pool
+	// Nodes lists the VMs that the inputs show.
+	Nodes []Node
 }
 
 // New judges every pool.
@@ -33,11 +35,20 @@ func New(u *unit.Unit, options fit.Options) (*Survey, error) {
 
 // At is New for a unit whose site has been made.
 func At(site *fit.Site, u *unit.Unit, options fit.Options) (*Survey, error) {
+	return withNodes(site, u, NodesOf(u), options)
+}
+
+// Again is At for some edited pools, whose nodes stay those of this survey.
+func (s *Survey) Again(site *fit.Site, u *unit.Unit) (*Survey, error) {
+	return withNodes(site, u, s.Nodes, s.Options)
+}
+
+func withNodes(site *fit.Site, u *unit.Unit, nodes []Node, options fit.Options) (*Survey, error) {
 	pools, err := poolsOf(u)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Unit: u, Options: options, Given: site, Site: site, Pools: pools}
+	s := &Survey{Unit: u, Options: options, Given: site, Site: site, Pools: pools, Nodes: nodes}
 	for _, pool := range pools { // static pools have the first claim on quota
 		if pool.isStatic() {
 			s.judge(pool)
@@ -69,6 +80,7 @@ func (s *Survey) judge(pool *Pool) {
 		return
 	}
 	pool.Verdict = fit.Judge(s.Site, pool.Value, class)
+	pool.VCPUsInUse = s.vCPUsInUse(pool)
 	if pool.isStatic() {
 		s.launchStatic(pool)
 	}

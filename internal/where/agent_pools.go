@@ -51,6 +51,9 @@ func (t *trial) tryAgentPools(portable *agentpool.Portable, atMaximum bool) ([]p
 	var placed []placedPool
 	var uncounted []string
 	for _, holding := range preflight.Holdings() {
+		if holding.Pool.IsKarpenters() { // its nodes are their NodePools'
+			continue
+		}
 		pool := placedPool{Holding: holding, count: holding.Pool.Count}
 		if atMaximum {
 			pool.count = holding.Pool.MostNodes()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/check/agentpool"
 	"github.com/nodefit/nodefit/internal/check/evidence"
 	"github.com/nodefit/nodefit/internal/check/rule"
@@ -118,6 +119,9 @@ func (m *Manifests) tryAt(ctx context.Context, t *trial, atMaximum bool) (mayGro
 	if err != nil {
 		return false, err
 	}
+	if m.lacksNodePools() {
+		t.Doubts = appendNew(t.Doubts, nodePoolsNotGiven)
+	}
 	carried, err := m.unit.WithOnly(carryOver(m.objects, t.Region))
 	if err != nil {
 		return false, err
@@ -141,6 +145,21 @@ func (m *Manifests) tryAt(ctx context.Context, t *trial, atMaximum bool) (mayGro
 	}
 	t.fillNodePools(surveyed)
 	return false, nil
+}
+
+const nodePoolsNotGiven = "The cluster has Karpenter, and its NodePools are not among the inputs, so its nodes are not counted."
+
+// lacksNodePools reports whether Karpenter makes nodes in the cluster, and nothing says which. NAP's default NodePools
+// say so only for workloads.
+func (m *Manifests) lacksNodePools() bool {
+	c := m.unit.Cluster
+	if c == nil || len(m.unit.NodePools) > 0 {
+		return false
+	}
+	if c.NAP {
+		return c.NoDefaultPools || m.workloads == 0
+	}
+	return slices.ContainsFunc(c.Pools, aks.AgentPool.IsKarpenters)
 }
 
 // onRegionData names the rules on a region's data, of which its answer speaks for itself.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
@@ -29,6 +30,9 @@ const (
 	maxGPUs  = 8 * maxNodes
 	maxZones = 4
 )
+
+// leastVCPUs is the fewest that AKS runs a node on.
+const leastVCPUs = 2
 
 // Nodes is a question about some nodes of one size, which is either named or has a model of GPU.
 type Nodes struct {
@@ -128,11 +132,14 @@ func (n Nodes) try(_ context.Context, t *trial) error {
 		return nil
 	}
 	options := t.options
-	options.Provider = fit.Nodefit // its OS disk is the one that AKS gives an agent pool
+	if options.Provider != fit.ScaleSets {
+		options.Provider = fit.Nodefit // its OS disk is the one that AKS gives an agent pool
+	}
 	if err := t.enter(narrowed.Estate(), n.Cluster, options); err != nil {
 		return err
 	}
 	anySize := &karpv1.NodePool{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
+	anySize.Spec.Template.Spec.Taints = []corev1.Taint{fit.SpotTaint} // or else a scale set could not be Spot
 	verdict := fit.Judge(t.site.WithoutQuota(), anySize, v1beta1.Default(anySize.Name))
 
 	var candidates []candidate
@@ -180,6 +187,9 @@ func (n Nodes) candidateOf(verdict *fit.Verdict, size *fit.Size) (candidate, []r
 	})
 	least := max(n.Zones, 1)
 	switch {
+	case size.VCPUs < leastVCPUs || size.Parts.Basic:
+		const format = "%s cannot be a node: AKS needs at least %d vCPUs, and a size that is not Basic"
+		return candidate{}, []refusal{{gate: fit.GateAKS, reason: fmt.Sprintf(format, size.Name, leastVCPUs)}}
 	case unsuited != "":
 		return candidate{}, []refusal{{gate: fit.GateRequirements, reason: size.Name + " " + unsuited}}
 	case n.Spot && !size.Spot:
@@ -187,7 +197,7 @@ func (n Nodes) candidateOf(verdict *fit.Verdict, size *fit.Size) (candidate, []r
 	case len(wanted) < least:
 		return candidate{}, []refusal{{gate: fit.GateSubscription, reason: size.Name + " is offered " + inZones(size.Zones)}}
 	}
-	ignored := n.ignoredGates(verdict, size)
+	ignored := n.ignoredGates(verdict)
 	usable := slices.DeleteFunc(slices.Clone(wanted), func(o *fit.Offering) bool { return !verdict.Ignoring(ignored)(o) })
 	if len(usable) < least {
 		return candidate{}, refusalsOf(verdict, wanted, ignored)
@@ -213,11 +223,10 @@ func (n Nodes) countOf(size *fit.Size) (count int, unsuited string) {
 }
 
 // ignoredGates are those that are about a node class or a network, of which the question has none. A size that is asked
-// for by name need not be one that Karpenter launches either, so long as AKS can run it.
-func (n Nodes) ignoredGates(verdict *fit.Verdict, size *fit.Size) fit.Refusals {
-	const leastVCPUs = 2
+// for by name need not be one that Karpenter launches either.
+func (n Nodes) ignoredGates(verdict *fit.Verdict) fit.Refusals {
 	ignored := verdict.ConstraintsOf(fit.GateNodeClass) | verdict.ConstraintsOf(fit.GateSubnet)
-	if n.Size != "" && size.VCPUs >= leastVCPUs && !size.Parts.Basic {
+	if n.Size != "" {
 		ignored |= verdict.ConstraintsOf(fit.GateAKS)
 	}
 	return ignored

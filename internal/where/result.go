@@ -35,6 +35,8 @@ type Result struct {
 	finding.Summary
 	// Request says what is to fit.
 	Request string `json:"request"`
+	// Launcher is the launcher of nodefit's provider: machines or scale-sets. It is absent for NAP.
+	Launcher string `json:"launcher,omitempty"`
 	// Regions has the answer in each region, the best first.
 	Regions []*Answer `json:"regions"`
 	// Capacity says what no answer can tell.
@@ -133,12 +135,21 @@ func (r *Result) Count(status Status) int {
 func (r *Result) uncheckedEverywhere() []string {
 	var gates []string
 	for _, gate := range []fit.Gate{fit.GateSubscription, fit.GatePolicy, fit.GateQuota} {
-		isChecked := func(a *Answer) bool { return !slices.Contains(a.NotChecked, gate) }
-		if !slices.ContainsFunc(r.Regions, isChecked) {
+		isLacking := func(a *Answer) bool { return slices.Contains(a.NotChecked, gate) }
+		isChecked := func(a *Answer) bool { return a.hasChecked(gate) }
+		if slices.ContainsFunc(r.Regions, isLacking) && !slices.ContainsFunc(r.Regions, isChecked) {
 			gates = append(gates, string(gate))
 		}
 	}
 	return append(gates, string(fit.GateSubnet))
+}
+
+// hasChecked is false too where the answer was settled before the gate was reached.
+func (a *Answer) hasChecked(gate fit.Gate) bool {
+	if a.Status == Refused {
+		return gate == fit.GateSubscription || slices.Contains(a.RefusedBy, gate)
+	}
+	return !slices.Contains(a.NotChecked, gate) && !slices.Contains(a.NotChecked, fit.GateSubscription)
 }
 
 // bestFirst orders by status, then by Spot score, then by cost with an unknown one last.

@@ -2,6 +2,7 @@
 package where
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -58,7 +59,7 @@ func Run(ctx context.Context, question Question, regions []*estate.Region, o Opt
 		return nil, err
 	}
 
-	result := &Result{Request: question.String(), Capacity: capacityCaveat}
+	result := &Result{Request: question.String(), Launcher: cmp.Or(o.Provider, fit.NAP).Launcher, Capacity: capacityCaveat}
 	findings := question.findings(regions)
 	if o.Prices != nil && len(named) == 0 {
 		findings = append(findings, priceChosen(ctx, o.Prices, trials)...)

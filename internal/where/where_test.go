@@ -206,3 +206,14 @@ func TestSpreadNodesGetTheScoreOfTheirWorstZone(t *testing.T) {
 		t.Errorf("it asks %+v, and takes %q", asked, answer.SpotScore)
 	}
 }
+
+func TestASizeWithOneVCPUIsRefusedByAKSItself(t *testing.T) {
+	in := region(nil)
+	small := *in.Sizes[0]
+	small.VCPUs = 1
+	in.Sizes = []*vmsize.Size{&small}
+	answer := answerIn(t, Nodes{Size: small.Name, Count: 1}, in)
+	if answer.Status != Refused || !strings.Contains(answer.Reasons[0], "AKS needs at least 2 vCPUs") {
+		t.Errorf("it is %s, because %v", answer.Status, answer.Reasons)
+	}
+}

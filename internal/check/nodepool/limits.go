@@ -12,14 +12,8 @@ import (
 // Growth is how many vCPUs a pool's limit lets it add to those that it has.
 func Growth(pool *survey.Pool) (vCPUs int, limited bool) {
 	limit, limited := pool.Value.Spec.Limits[corev1.ResourceCPU]
-	inUse := pool.Value.Status.Resources.Cpu()
-	left := limit.AsApproximateFloat64() - inUse.AsApproximateFloat64()
+	left := limit.AsApproximateFloat64() - float64(pool.VCPUsInUse)
 	return int(min(left, fit.Unlimited)), limited
-}
-
-// vCPUsInUse is what a pool's status says that its nodes have.
-func vCPUsInUse(pool *survey.Pool) int {
-	return int(pool.Value.Status.Resources.Cpu().Value())
 }
 
 // TotalRoom is the most vCPUs that on-demand and Spot quota can pay for between them.

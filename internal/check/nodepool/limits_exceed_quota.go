@@ -35,7 +35,7 @@ func checkLimitsAgainstQuota(r review, found *rule.Findings) {
 	ways := slices.Concat(
 		r.firstProved(isPaid, r.waysToPayForPool(growth)...),
 		r.firstProved(isPaid, r.waysToAddSeries()...),
-		r.proved(isPaid, way{r.setCPULimit(vCPUsInUse(r.Pool) + room)}),
+		r.proved(isPaid, way{r.setCPULimit(r.VCPUsInUse + room)}),
 	)
 	found.Add(finding.Warning, r.At("spec.limits.cpu"), message, anyOf(ways, askForQuota))
 }

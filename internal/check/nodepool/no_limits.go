@@ -23,7 +23,7 @@ func checkHasLimits(r review, found *rule.Findings) {
 	remedy := "Set limits.cpu to the most vCPUs that the pool should ever have."
 	onDemand, spot := r.Verdict.Headroom()
 	if room := TotalRoom(onDemand, spot); onDemand.Exact && spot.Exact && room > 0 {
-		limited := r.proved(launchesSomething, way{r.setCPULimit(vCPUsInUse(r.Pool) + room)})
+		limited := r.proved(launchesSomething, way{r.setCPULimit(r.VCPUsInUse + room)})
 		remedy = anyOf(
 			limited,
 			remedy,

@@ -59,7 +59,7 @@ func checkRegionalTraps(r review, found *rule.Findings) {
 func (r review) keepWithinRegionalTotal() way {
 	free := r.Verdict.Site.Quota[quota.Regional].Free()
 	// A static pool can have no CPU limit, and a pool with nodes would count those against it.
-	if isStatic(r.Pool) || vCPUsInUse(r.Pool) > 0 {
+	if isStatic(r.Pool) || r.VCPUsInUse > 0 {
 		return r.keepToVCPUs(free)
 	}
 	return way{r.setCPULimit(free)}

@@ -113,7 +113,7 @@ func (c contest) shareOut() way {
 	}
 	var edits way
 	for _, rival := range c.rivals {
-		limit := vCPUsInUse(rival.pool) + c.room*rival.payable/c.payable
+		limit := rival.pool.VCPUsInUse + c.room*rival.payable/c.payable
 		e := review{Pool: rival.pool}.setCPULimit(limit)
 		e.words = fmt.Sprintf("set limits.cpu of %s to %d", rival.pool.Name(), limit)
 		edits = append(edits, e)

@@ -91,7 +91,7 @@ func judgeWith(s *survey.Survey, pools []*survey.Pool, site *fit.Site, edits way
 		u.NodePools = append(u.NodePools, editedPool(pool, edits))
 		u.NodeClasses = append(u.NodeClasses, editedClass(pool, edits))
 	}
-	judged, _ := survey.At(site, &u, s.Options) // only the implied pools of a cluster can fail
+	judged, _ := s.Again(site, &u) // only the implied pools of a cluster can fail
 	return judged
 }
 

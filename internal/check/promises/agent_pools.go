@@ -2,7 +2,6 @@ package promises
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/check/agentpool"
@@ -17,11 +16,15 @@ func (b *books) addAgentPools(u *unit.Unit, preflight *agentpool.Result) {
 			continue
 		}
 		c := b.accountOf(holding.Site, holding.Estate).clusterOf(holding.Cluster, "")
+		if holding.Pool.IsKarpenters() { // its nodes are their NodePools'
+			c.hasKarpenter = true
+			continue
+		}
 		if earlier := c.pool(kindAgentPool, holding.Pool.Name); earlier != nil {
 			if earlier.declared || holding.Action == aks.Keep {
 				continue
 			}
-			c.pools = slices.DeleteFunc(c.pools, func(p *pool) bool { return p == earlier })
+			c.remove(earlier)
 		}
 		p := c.add(kindAgentPool, holding.Pool.Name, holding.Place, u)
 		p.declared = holding.Action != aks.Keep
@@ -32,7 +35,7 @@ func (b *books) addAgentPools(u *unit.Unit, preflight *agentpool.Result) {
 		for resource, vCPUs := range holding.Growth {
 			p.growth[resource.Quota] = vCPUs
 		}
-		if !holding.Counted && !holding.Pool.Machines {
+		if !holding.Counted {
 			b.warn(holding.Place, whyNotCounted(holding), "Give the region's whole size listing, and fixed values for the pool.")
 		}
 	}

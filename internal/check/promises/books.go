@@ -58,7 +58,9 @@ type pool struct {
 	unit *unit.Unit
 	// declared is set for an agent pool that a manifest or a plan changes.
 	declared bool
-	held     map[quota.Key]int
+	// onlyNodes is set where the pool itself is not given.
+	onlyNodes bool
+	held      map[quota.Key]int
 	// growth is what it may add to each quota. For a NodePool that is worked out from its wish.
 	growth map[quota.Key]int
 	wish   wish
@@ -87,8 +89,7 @@ func (b *books) addUnit(u *unit.Unit, options fit.Options) error {
 	}
 	b.addAgentPools(u, preflight)
 	b.keepUnread(preflight.Findings)
-	nodes, _ := u.Select(unit.IsNodeOrClaim) // a node that is given twice is still one node
-	if len(u.NodePools)+len(nodes) == 0 || u.Cluster != nil && !b.shows(u.Cluster.Region) {
+	if len(u.NodePools)+len(survey.NodesOf(u)) == 0 || u.Cluster != nil && !b.shows(u.Cluster.Region) {
 		return nil
 	}
 	if len(u.NodePools) > 0 && u.Cluster == nil {
@@ -138,13 +139,7 @@ func (b *books) warn(place finding.Place, message, remedy string) {
 // accountOf finds or opens the account on which a site draws. Where a subscription is not known, only the same usage
 // shows that two are one.
 func (b *books) accountOf(site *fit.Site, known *estate.Estate) *account {
-	at := estate.LocationOf(site.Cluster)
-	if !site.RegionAssumed {
-		at.Region = site.Region
-	}
-	if at.Subscription == "" {
-		at.Subscription = subscriptionOf(known, at)
-	}
+	at := survey.LocationOf(site, known)
 	usage := known.UsageOf(site.Quota)
 	if site.RegionAssumed && len(known.Quota.Regions()) > 0 { // the assumed region's usage is not known to be this one's
 		usage = estate.Usage{}
@@ -162,22 +157,12 @@ func (b *books) accountOf(site *fit.Site, known *estate.Estate) *account {
 	return b.accounts[len(b.accounts)-1]
 }
 
-// subscriptionOf is that of a region's usage, or else the one that the estate names.
-func subscriptionOf(known *estate.Estate, at estate.Location) string {
-	for _, location := range known.Quota.Locations() {
-		if location.MayBe(at) && location.Subscription != "" {
-			return location.Subscription
-		}
-	}
-	return strings.ToLower(known.Subscription)
-}
-
 // clusterOf finds or adds a cluster. Without one, a unit stands for it.
 func (a *account) clusterOf(given *aks.Cluster, unitName string) *cluster {
 	added := &cluster{key: "unit " + unitName, name: unitName}
 	if given != nil {
 		added = &cluster{key: keyOf(given), name: given.Name, group: given.ID.Group()}
-		added.hasKarpenter = given.NAP || slices.ContainsFunc(given.Pools, func(p aks.AgentPool) bool { return p.Machines })
+		added.hasKarpenter = given.NAP || slices.ContainsFunc(given.Pools, aks.AgentPool.IsKarpenters)
 	}
 	if i := slices.IndexFunc(a.clusters, func(c *cluster) bool { return c.key == added.key }); i >= 0 {
 		return a.clusters[i]
@@ -200,6 +185,10 @@ func (c *cluster) add(kind, name string, place finding.Place, u *unit.Unit) *poo
 	p := &pool{name: name, kind: kind, place: place, unit: u, held: map[quota.Key]int{}, growth: map[quota.Key]int{}}
 	c.pools = append(c.pools, p)
 	return p
+}
+
+func (c *cluster) remove(unwanted *pool) {
+	c.pools = slices.DeleteFunc(c.pools, func(p *pool) bool { return p == unwanted })
 }
 
 // addRegions dates the usage that has come from a region, and says what is wrong with that. Where there is no cluster at

@@ -42,26 +42,27 @@ func (w wish) quotas() []quota.Key {
 func (b *books) addNodePools(s *survey.Survey) {
 	c := b.accountOf(s.Given, s.Unit.Estate).clusterOf(s.Unit.Cluster, s.Unit.Name)
 	c.seesKarpenter = c.seesKarpenter || len(s.Unit.NodePools) > 0
-	nodes := nodesOf(s.Unit)
 	var unseen []string
 	for _, given := range s.Pools {
 		isGuessed := given.Implied && len(s.Unit.NodePools) == 0 // with no NodePool seen, AKS's own may have been edited
-		if isGuessed || c.pool(kindNodePool, given.Name()) != nil {
+		earlier := c.pool(kindNodePool, given.Name())
+		if isGuessed || earlier != nil && !earlier.onlyNodes {
 			continue
 		}
+		c.remove(earlier)
 		p := c.add(kindNodePool, given.Name(), given.At("spec.limits.cpu"), s.Unit)
-		inUse := b.hold(p, nodes, s.Given)
+		held := b.hold(p, s.Nodes, s.Given)
 		if given.Verdict == nil {
 			p.basis = "cannot be read"
 			continue
 		}
 		hasStatus := given.Node.Get("status", "resources").Present()
-		if len(nodes) == 0 && !hasStatus && !given.Implied {
+		if !showsKarpentersNodes(s) && !hasStatus && !given.Implied {
 			unseen = append(unseen, given.Name())
 		}
-		b.promise(p, given, inUse)
+		b.promise(p, given, held)
 	}
-	b.addOtherNodes(c, nodes, s)
+	b.addOtherNodes(c, s)
 	if len(unseen) > 0 && s.Unit.Cluster != nil && !slices.Contains(b.nodesSeen, s.Unit.Cluster.ID) {
 		const format = "The nodes of %s in %s cannot be seen. Any that run are counted twice: among the other VMs, and in the limit."
 		message := fmt.Sprintf(format, finding.List(unseen, 3), c.name)
@@ -71,17 +72,16 @@ func (b *books) addNodePools(s *survey.Survey) {
 
 const seeNodesRemedy = "Use --kube, or keep with the cluster the output of: kubectl get nodepools,aksnodeclasses,nodes -o yaml"
 
-// promise works out what a pool may add to the vCPUs that its nodes are seen to have.
-func (b *books) promise(p *pool, given *survey.Pool, inUse int) {
+// promise works out what a pool may add to the vCPUs that it has. Some of those may have been booked from its nodes.
+func (b *books) promise(p *pool, given *survey.Pool, held int) {
 	verdict := given.Verdict
 	wanted := verdict.Offerings(
 		verdict.Ignoring(verdict.ConstraintsOf(fit.GateQuota) | verdict.ConstraintsOf(fit.GateSubnet)),
 	)
 	slices.SortStableFunc(wanted, fit.Preference)
 	p.wish = wishOf(wanted, p.held, verdict.Site.Quota)
-	if inUse == 0 {
-		inUse = int(given.Value.Status.Resources.Cpu().Value())
-		b.holdByStatus(p, inUse)
+	if held == 0 {
+		b.holdByStatus(p, given.VCPUsInUse)
 	}
 	if len(wanted) == 0 {
 		p.basis = "can launch nothing"
@@ -98,7 +98,7 @@ func (b *books) promise(p *pool, given *survey.Pool, inUse int) {
 		p.basis = "no limit"
 		return
 	}
-	p.wish.vCPUs = max(most-inUse, 0)
+	p.wish.vCPUs = max(most-given.VCPUsInUse, 0)
 	p.basis = fmt.Sprintf("limit of %d", most)
 	if replicas := given.Value.Spec.Replicas; replicas != nil {
 		p.basis = finding.Count(int(*replicas), "replica")

@@ -4,7 +4,6 @@ package promises
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,6 +28,8 @@ type Options struct {
 	OnlyRegion string
 	// NodesSeen lists the clusters whose units hold all of Karpenter's nodes, even if that is none.
 	NodesSeen []aks.ID
+	// UnplacedUsage is the usage among the inputs that is of none of the regions. It may be a unit's own.
+	UnplacedUsage []estate.UnplacedUsage
 }
 
 // Run reports on the clusters of some units. Of two that have the same pool of one cluster, the first counts. The regions
@@ -51,8 +52,9 @@ func Run(units []*unit.Unit, regions []*estate.Region, o Options) (*Result, erro
 	}
 	b.accounts = slices.DeleteFunc(b.accounts, func(a *account) bool { return !b.shows(a.Region) })
 	b.addRegions(slices.DeleteFunc(slices.Clone(regions), func(r *estate.Region) bool { return !b.shows(r.Region) }))
+	b.addUnplacedUsage(o.UnplacedUsage)
 	if len(b.accounts) == 0 {
-		return nil, errors.New("there is no cluster, pool or usage to report on")
+		return nil, whyNoAccount(o)
 	}
 	return b.result(o), nil
 }
