@@ -82,6 +82,7 @@ func (r *Repository) One(names []string, live Live) (*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	u.Notes = append(u.Notes, r.unservedWorkloads(chosen)...)
 	if takesAll && len(parts) > 1 {
 		u.Notes = append(u.Notes, joinedNote(parts))
 	}

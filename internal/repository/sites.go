@@ -20,6 +20,22 @@ func (s site) has(kind dataKind) bool { return countHolding(s.folders, kind) > 0
 // key is equal for equal sites.
 func (s site) key() string { return keyOf(s.folders) + "?" + keyOf(s.conflicting) }
 
+// includes reports whether a site has all the data of another, which has some.
+func (s site) includes(other site) bool {
+	isMissing := func(f *dataFolder) bool { return !slices.Contains(s.folders, f) }
+	return len(other.folders) > 0 && !slices.ContainsFunc(other.folders, isMissing)
+}
+
+// isOnlyOfSeveralRegions reports whether a site is the exports of regions to compare, and so says nothing of a cluster.
+func (s site) isOnlyOfSeveralRegions() bool {
+	regions := map[string]bool{}
+	for _, folder := range s.folders {
+		regions[folder.location.Region] = true
+	}
+	delete(regions, "")
+	return len(regions) > 1 && !s.has(clusterKind)
+}
+
 // siteIndex knows which Azure data is shared, and which is a site's own.
 type siteIndex struct {
 	// own holds the folders with a kind of data that another folder has too.

@@ -16,7 +16,10 @@ func (g *group) mayGoTo(other *group) bool {
 	if g == other || g.configured != nil {
 		return false
 	}
-	return len(g.site.folders) == 0 || g.site.key() == other.site.key()
+	if len(g.site.folders) == 0 || g.site.key() == other.site.key() {
+		return true
+	}
+	return g.site.includes(other.site) || g.site.isOnlyOfSeveralRegions()
 }
 
 // unitsServedBy lists the units that a group without pools goes to: the nearest whose cluster it could go to.
@@ -88,9 +91,35 @@ func (r *Repository) chooseSupporters(parts, picked []*group) ([]*group, error) 
 	return nil, fmt.Errorf("%s differ in %s; choose one with --unit, or %s", names, found.title, configAdvice)
 }
 
+// unservedWorkloads warns of the workloads that go to no unit and have not been picked, so that no answer counts them.
+func (r *Repository) unservedWorkloads(picked []*group) []finding.Finding {
+	if !r.splitsWorkloads || len(r.withPools()) == 0 {
+		return nil
+	}
+	unserved := filter(without(r.groups, hasPools), func(g *group) bool {
+		return g.configured == nil && !slices.Contains(picked, g) && len(r.unitsServedBy(g)) == 0 && g.holds(isWorkload)
+	})
+	if len(unserved) == 0 {
+		return nil
+	}
+	names := finding.List(namesOfGroups(unserved), maxUnitsListed)
+	return []finding.Finding{
+		{
+			Rule:     RuleAmbiguousUnit,
+			Severity: finding.Warning,
+			Message: fmt.Sprintf(
+				"The workloads in %s lie nearer to other Azure data than the pools do, and are not counted.",
+				names,
+			),
+			Remedy: "To count them, name them with --unit, or " + configAdvice,
+		},
+	}
+}
+
+func isWorkload(o manifest.Object) bool { return manifest.RoleOf(o) == manifest.Workload }
+
 // noteSharedWorkloads says which workloads a unit is given although they may as well be another unit's.
 func (r *Repository) noteSharedWorkloads(d *draft) {
-	isWorkload := func(o manifest.Object) bool { return manifest.RoleOf(o) == manifest.Workload }
 	shared := filter(d.supporters, func(g *group) bool {
 		otherUnits := without(r.unitsServedBy(g), d.standsFor)
 		return len(otherUnits) > 0 && g.holds(isWorkload)
