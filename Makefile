@@ -17,8 +17,9 @@ build:
 example: build
 	bin/nodefit check examples/invisible-policy; test $$? = 1
 
+# The tests with a control plane mostly wait, so more of them run at once than there may be cores.
 test:
-	$(GO) test -timeout 40m ./...
+	$(GO) test -timeout 40m -parallel 4 ./...
 
 quick:
 	$(GO) test -short ./...
