@@ -3,7 +3,6 @@ package test
 import (
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/internal/sandbox"
@@ -61,13 +60,12 @@ func (s *stage) showProviderIDs() {
 }
 
 // wantLoggedAtABoundedRate fails unless the log gives a cause, and has at most about one error for each minute of Azure's.
-// listsBefore is the count of LISTs at the controller's start.
-func (s *stage) wantLoggedAtABoundedRate(cause string, listsBefore int) {
+func (s *stage) wantLoggedAtABoundedRate(cause string) {
 	s.tb.Helper()
 	const errorsAtStart = 3
 	s.until("the cause in the log", s.log, `"level":"ERROR".*`+cause)
 	logged := regexp.MustCompile(`.*"level":"ERROR".*`).FindAllString(s.log(), -1)
-	watched := time.Duration(s.lists()-listsBefore) * listInterval
+	watched := s.azure.timeScale.Since(s.startedAt)
 	if len(logged) > errorsAtStart+int(watched.Minutes()) {
 		s.tb.Errorf("%d errors in %s:\n%s", len(logged), watched, strings.Join(logged, "\n"))
 	}

@@ -143,7 +143,6 @@ func (s *stage) setNetworkPolicy(policy string) {
 
 // restartAndDeleteANode starts a controller under a fault, whose cause must show in a condition and in the log.
 func (s *stage) restartAndDeleteANode(condition, cause string) {
-	lists := s.lists()
 	s.start()
 	s.untilFleetCondition(condition + "=False .*" + cause)
 	s.untilRunning(fleetSize)
@@ -153,7 +152,7 @@ func (s *stage) restartAndDeleteANode(condition, cause string) {
 	if s.hasMachine(claim.Name) {
 		s.tb.Errorf("%s has gone, and left its machine", claim.Name)
 	}
-	s.wantLoggedAtABoundedRate(cause, lists)
+	s.wantLoggedAtABoundedRate(cause)
 }
 
 // clusterUnreadable starts without knowing whether NAP is on, so it must wait, say why, and change nothing.

@@ -97,7 +97,6 @@ func wrongAPIServer(t *testing.T, s *stage) {
 		s.tagAsFirstRelease(s.machines()[:1]) // too few for the guard against many orphans to be what saves it
 	}
 	writes := s.azure.Stats().Writes
-	lists := s.lists()
 
 	wrong := &stage{Cluster: startCluster(t), tb: t, azure: s.azure, gates: s.gates, program: s.program}
 	wrong.install(launcherValues(s.gates))
@@ -107,7 +106,7 @@ func wrongAPIServer(t *testing.T, s *stage) {
 	wrong.untilMetrics(`nodefit_machines_of_other_clusters 4\n`)
 	wrong.untilListedFor(karpenter.OrphanGrace + time.Minute)
 	wrong.wantNoWritesSince(writes)
-	wrong.wantLoggedAtABoundedRate("cannot be proved", lists)
+	wrong.wantLoggedAtABoundedRate("cannot be proved")
 }
 
 // upgrade starts on machines as the first release left them.

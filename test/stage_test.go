@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"testing"
+	"time"
 
 	"k8s.io/client-go/kubernetes"
 
@@ -36,6 +37,7 @@ type stage struct {
 	env []string
 	// controller is nil while none runs.
 	controller *replica
+	startedAt  time.Time
 	// logStart is where in its log the controller's last start is.
 	logStart int
 }
@@ -74,6 +76,7 @@ func (s *stage) install(values string) {
 func (s *stage) start() {
 	s.stop()
 	s.logStart += len(s.log())
+	s.startedAt = time.Now()
 	s.controller = s.startReplica()
 }
 
