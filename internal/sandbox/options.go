@@ -56,7 +56,7 @@ type Options struct {
 	CorrectCounts bool
 	// ListFailedInstances keeps an instance that did not start in its pool and its list of machines, until it is deleted.
 	ListFailedInstances bool
-	// Nodes, if set, is told of each machine that comes up, and of each instance of a user pool.
+	// Nodes, if set, is told of each machine that comes up, and of each new instance of a user pool.
 	Nodes *Nodes
 }
 

@@ -88,7 +88,7 @@ func (s *Server) upgradeImage(pool *resource, _ request) *reply {
 // reimage gives each instance a new Node of the same name, which has nothing that a client has put on the old one.
 func (s *Server) reimage(pool *resource, batch []*instance) {
 	for _, vm := range batch {
-		if pool.scaleSet.has(vm) && !vm.failed {
+		if pool.scaleSet.has(vm) && vm.nodeSynced != nil {
 			s.removeNode(vm)
 			s.registerNode(pool, vm)
 		}

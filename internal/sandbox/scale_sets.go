@@ -149,7 +149,7 @@ func machineOf(pool *resource, vm *instance) *doc.Node {
 	return machine.With(doc.Texts(vm.zone), "zones")
 }
 
-// seedInstances gives the seed's pools their instances, which already run.
+// seedInstances gives the seed's pools their instances. They have no Nodes, so a cluster starts with no room for pods.
 func (s *Server) seedInstances(cluster aks.ID) {
 	spec := s.clusterOf(cluster)
 	if spec == nil {
@@ -163,7 +163,7 @@ func (s *Server) seedInstances(cluster aks.ID) {
 		}
 		pool.setModel(model)
 		for range min(model.Count, maxNodesPerPool) {
-			s.registerNode(pool, s.addInstance(pool.scaleSet))
+			s.addInstance(pool.scaleSet)
 		}
 	}
 }

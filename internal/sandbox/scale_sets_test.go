@@ -144,11 +144,13 @@ func TestARegularNodeWithoutAZone(t *testing.T) {
 	})
 }
 
-func TestASystemPoolHasMachinesButNoNodes(t *testing.T) {
+func TestSystemPoolsAndTheSeedsPoolsHaveMachinesButNoNodes(t *testing.T) {
+	const seeded = `{"id": %q, "name": "web", "type": "Microsoft.ContainerService/managedClusters/agentPools",
+		"properties": {%s, "mode": "User", "count": 2}}`
 	withFleet(t, sandbox.Options{}, func(f fleet) {
-		wantEqual(f.t, "machines", len(f.get(poolID("system")+"/machines"+stable).Get("value").Elements()), 3)
-		wantEqual(f.t, "nodes", len(f.nodes()), 0)
-	})
+		f.outcome(poolID("second"), webBody(1, `, "mode": "System"`))
+		f.wantPool("Succeeded, count 2, 2 machines, 0 nodes")
+	}, fixture.Text("pool.json", seeded, webPool, smallPool))
 }
 
 func TestDeletingMachinesHoldsTheLockAndLowersTheCount(t *testing.T) {
