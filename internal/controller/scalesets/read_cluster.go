@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+	nodeutils "sigs.k8s.io/karpenter/pkg/utils/node"
 
 	"github.com/nodefit/nodefit/api/labels"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
@@ -89,7 +90,7 @@ func (l *Launcher) takeNode(v view, i *instance, node *corev1.Node) {
 	now := l.Clock.Now()
 	i.node = nodeState{
 		exists:       true,
-		isReady:      isReady(node),
+		isReady:      nodeutils.GetCondition(node, corev1.NodeReady).Status == corev1.ConditionTrue,
 		isOpen:       !node.Spec.Unschedulable && node.DeletionTimestamp == nil,
 		isRegistered: node.Labels[karpv1.NodeRegisteredLabelKey] == "true",
 	}
@@ -115,15 +116,6 @@ func (l *Launcher) mayReturnTo(claim *karpv1.NodeClaim, i *instance) bool {
 	}
 	shape, isWaiting := shapeIn(claim.Status.ProviderID, claim.Name)
 	return isWaiting && shape == i.pool.shape()
-}
-
-func isReady(node *corev1.Node) bool {
-	for _, condition := range node.Status.Conditions {
-		if condition.Type == corev1.NodeReady {
-			return condition.Status == corev1.ConditionTrue
-		}
-	}
-	return false
 }
 
 // takeWaitingClaim takes in a NodeClaim once it is Launched, or being deleted. Before that, Karpenter would write the
