@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
@@ -41,22 +42,25 @@ type harness struct {
 	warnings []string
 }
 
-// newHarness seeds the sandbox with some more pools, from their properties by their names.
-func newHarness(t *testing.T, existing map[string]string, more ...input.File) *harness {
-	return newHarnessAt(t, 20_000, existing, more...)
+// runOnFakeClock runs a subtest in which time passes only while everything waits.
+func runOnFakeClock(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
 }
 
-func newHarnessAt(t *testing.T, speed aks.TimeScale, existing map[string]string, more ...input.File) *harness {
+// newHarness seeds the sandbox with some more pools, from their properties by their names. It needs a fake clock.
+func newHarness(t *testing.T, existing map[string]string, more ...input.File) *harness {
 	seed := append(fixture.Example(t, "invisible-policy/cluster.json"), more...)
 	for name, properties := range existing {
 		const pool = `{"id": %q, "name": %q, "type": "Microsoft.ContainerService/managedClusters/agentPools", "properties": %s}`
 		id := demo.Child("agentPools", name)
 		seed = append(seed, fixture.Text(name+".json", pool, id, name, parse(t, "{"+properties+"}")))
 	}
-	azure := sandbox.New(fixture.Must(input.Azure(seed...))(t), sandbox.Options{Time: speed})
-	server := httptest.NewServer(azure)
-	t.Cleanup(server.Close)
-	config := arm.Config{Endpoint: server.URL, Subscription: azure.Subscription, TimeScale: speed}
+	azure := sandbox.New(fixture.Must(input.Azure(seed...))(t), sandbox.Options{})
+	config := arm.Config{
+		Endpoint:     "http://127.0.0.1",
+		Subscription: azure.Subscription,
+		Transport:    fixture.InProcess{Handler: azure},
+	}
 	api := fake.NewClientBuilder().
 		WithScheme(runtime.NewScheme()).
 		WithStatusSubresource(newObject()).
@@ -142,10 +146,10 @@ func (h *harness) settle(name string) {
 	h.t.Helper()
 	for range 1000 {
 		result := fixture.Must(h.Reconcile(h.t.Context(), reconcile.Request{NamespacedName: keyOf(name)}))(h.t)
-		if result.RequeueAfter != h.azure.Time.Real(pools.PollInterval) {
+		if result.RequeueAfter != pools.PollInterval {
 			return
 		}
-		h.must(h.azure.Time.Sleep(h.t.Context(), pools.PollInterval))
+		time.Sleep(pools.PollInterval)
 	}
 	h.t.Fatalf("%s does not settle", name)
 }

@@ -3,6 +3,7 @@ package agentpool
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/nodefit/nodefit/internal/aks"
 	"github.com/nodefit/nodefit/internal/crossplane"
@@ -21,24 +22,26 @@ const (
 var replacement = declaration{forProvider: large + viaSpare, annotation: AllowReplace}
 
 func TestAPoolIsCreatedUpdatedReplacedAndDeletedWithItsObject(t *testing.T) {
-	h := newHarness(t, nil)
-	h.apply("a", declaration{forProvider: small})
-	h.wantEvents("PoolCreating")
-	h.apply("a", declaration{forProvider: small + ", nodeCount: 2"})
-	h.wantEvents("PoolUpdating")
-	h.apply("a", replacement)
-	h.wantEvents("PoolCreating PoolDeleting PoolCreating PoolDeleting")
-	h.wantSynced("a", inSync)
-	pool := aks.ReadAgentPool(h.pool("app"))
-	if pool.Size != "Standard_D4s_v3" || pool.Count != 2 || h.pool("spare") != nil {
-		t.Errorf("after the replacement the pool is %+v, and the stand-in %s", pool, h.pool("spare"))
-	}
-	h.must(h.Delete(t.Context(), h.object("a")))
-	h.settle("a")
-	h.wantEvents("PoolDeleting")
-	if h.object("a") != nil || h.pool("app") != nil {
-		t.Errorf("the object is %v, and the pool %s", h.object("a"), h.pool("app"))
-	}
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, nil)
+		h.apply("a", declaration{forProvider: small})
+		h.wantEvents("PoolCreating")
+		h.apply("a", declaration{forProvider: small + ", nodeCount: 2"})
+		h.wantEvents("PoolUpdating")
+		h.apply("a", replacement)
+		h.wantEvents("PoolCreating PoolDeleting PoolCreating PoolDeleting")
+		h.wantSynced("a", inSync)
+		pool := aks.ReadAgentPool(h.pool("app"))
+		if pool.Size != "Standard_D4s_v3" || pool.Count != 2 || h.pool("spare") != nil {
+			t.Errorf("after the replacement the pool is %+v, and the stand-in %s", pool, h.pool("spare"))
+		}
+		h.must(h.Delete(t.Context(), h.object("a")))
+		h.settle("a")
+		h.wantEvents("PoolDeleting")
+		if h.object("a") != nil || h.pool("app") != nil {
+			t.Errorf("the object is %v, and the pool %s", h.object("a"), h.pool("app"))
+		}
+	})
 }
 
 func TestAReplacementIsRefusedWithoutAWrite(t *testing.T) {
@@ -78,7 +81,7 @@ func TestAReplacementIsRefusedWithoutAWrite(t *testing.T) {
 			words:      "policy forbids",
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
+		runOnFakeClock(t, name, func(t *testing.T) {
 			existing := map[string]string{"app": smallPool}
 			if c.spare != "" {
 				existing["spare"] = c.spare
@@ -109,7 +112,7 @@ func TestAnObjectDoesNotFinishSomeoneElsesReplacement(t *testing.T) {
 		"the old pool is gone":    {"spare": standIn},
 		"the new pool is up":      {"app": large + ", count: 1", "spare": standIn},
 	} {
-		t.Run(stage, func(t *testing.T) {
+		runOnFakeClock(t, stage, func(t *testing.T) {
 			h := newHarness(t, existing)
 			h.apply("a", replacement)
 			h.wantSynced("a", "PoolNotOwned")
@@ -121,22 +124,24 @@ func TestAnObjectDoesNotFinishSomeoneElsesReplacement(t *testing.T) {
 }
 
 func TestWritesOutlastOtherOperationsOnTheCluster(t *testing.T) {
-	h := newHarness(t, nil)
-	interrupt := func() {
-		h.sandbox.Configure(func(o *sandbox.Options) {
-			o.Interruptions = []sandbox.Interruption{sandbox.InProgress, sandbox.EtagMismatch, sandbox.Preempted}
-		})
-	}
-	interrupt()
-	h.apply("a", declaration{forProvider: small})
-	h.wantSynced("a", inSync)
-	interrupt()
-	h.must(h.Delete(t.Context(), h.object("a")))
-	h.settle("a")
-	// Each of the two writes is sent four times.
-	if writes := h.sandbox.Stats().Writes; writes != 2*4 || h.object("a") != nil || h.pool("app") != nil {
-		t.Errorf("after %d writes the object is %v, and the pool %s", writes, h.object("a"), h.pool("app"))
-	}
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, nil)
+		interrupt := func() {
+			h.sandbox.Configure(func(o *sandbox.Options) {
+				o.Interruptions = []sandbox.Interruption{sandbox.InProgress, sandbox.EtagMismatch, sandbox.Preempted}
+			})
+		}
+		interrupt()
+		h.apply("a", declaration{forProvider: small})
+		h.wantSynced("a", inSync)
+		interrupt()
+		h.must(h.Delete(t.Context(), h.object("a")))
+		h.settle("a")
+		// Each of the two writes is sent four times.
+		if writes := h.sandbox.Stats().Writes; writes != 2*4 || h.object("a") != nil || h.pool("app") != nil {
+			t.Errorf("after %d writes the object is %v, and the pool %s", writes, h.object("a"), h.pool("app"))
+		}
+	})
 }
 
 func TestAnObjectThatMayNotWriteSaysWhy(t *testing.T) {
@@ -150,7 +155,7 @@ func TestAnObjectThatMayNotWriteSaysWhy(t *testing.T) {
 		"that pool as a stand-in":    {asked: declaration{forProvider: "temporaryNameForRotation: nodefit"}, reason: "ProviderPool"},
 		"a pool that holds machines": {asked: declaration{pool: "machines", forProvider: "nodeCount: 2"}, reason: "ProviderPool"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		runOnFakeClock(t, name, func(t *testing.T) {
 			h := newHarness(t, map[string]string{"machines": "mode: Machines"})
 			h.apply("a", c.asked)
 			h.wantSynced("a", c.reason)
@@ -160,13 +165,15 @@ func TestAnObjectThatMayNotWriteSaysWhy(t *testing.T) {
 }
 
 func TestOfTwoObjectsTheOwnerManagesThePool(t *testing.T) {
-	h := newHarness(t, map[string]string{"app": smallPool})
-	h.apply("b", declaration{forProvider: small})
-	h.apply("a", declaration{forProvider: "nodeCount: 2"}) // without an owner, a would come first
-	h.settle("b")
-	h.wantSynced("a", "PoolShared")
-	h.wantSynced("b", inSync)
-	h.wantNoWrites()
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, map[string]string{"app": smallPool})
+		h.apply("b", declaration{forProvider: small})
+		h.apply("a", declaration{forProvider: "nodeCount: 2"}) // without an owner, a would come first
+		h.settle("b")
+		h.wantSynced("a", "PoolShared")
+		h.wantSynced("b", inSync)
+		h.wantNoWrites()
+	})
 }
 
 func TestADeletedObjectLeavesAPoolThatIsNotItsAlone(t *testing.T) {
@@ -185,7 +192,7 @@ func TestADeletedObjectLeavesAPoolThatIsNotItsAlone(t *testing.T) {
 			declared: declaration{forProvider: small}, forbid: []string{"agentPools"}, event: "DeletionRefused", objectKept: true,
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
+		runOnFakeClock(t, name, func(t *testing.T) {
 			h := newHarness(t, map[string]string{"app": smallPool})
 			h.apply("a", c.declared)
 			if c.shared {

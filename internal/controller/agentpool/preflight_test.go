@@ -2,9 +2,11 @@ package agentpool
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -12,7 +14,6 @@ import (
 	"github.com/nodefit/nodefit/internal/estate"
 	"github.com/nodefit/nodefit/internal/finding"
 	"github.com/nodefit/nodefit/internal/input"
-	"github.com/nodefit/nodefit/internal/pools"
 	"github.com/nodefit/nodefit/internal/sandbox"
 	"github.com/nodefit/nodefit/test/fixture"
 )
@@ -55,7 +56,7 @@ func TestAPoolThatAzureWouldRefuseIsNotSent(t *testing.T) {
 		"pool-os-disk": {forProvider: small + ", osDiskType: Ephemeral, osDiskSizeGb: 1024"},
 		"pool-subnet":  {forProvider: small + missingSubnet},
 	} {
-		t.Run(words, func(t *testing.T) {
+		runOnFakeClock(t, words, func(t *testing.T) {
 			h := newHarness(t, nil, freeVCPUs(10))
 			h.apply("a", asked)
 			h.wantSynced("a", preflightFailed)
@@ -71,50 +72,56 @@ func TestAPoolThatAzureWouldRefuseIsNotSent(t *testing.T) {
 }
 
 func TestASilencedRuleLeavesTheDecisionToAzure(t *testing.T) {
-	h := newHarness(t, nil, freeVCPUs(10))
-	asked := nodes("app", 6)
-	asked.silenced = "pool-quota"
-	h.apply("a", asked)
-	h.wantSynced("a", "ReconcileError")
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, nil, freeVCPUs(10))
+		asked := nodes("app", 6)
+		asked.silenced = "pool-quota"
+		h.apply("a", asked)
+		h.wantSynced("a", "ReconcileError")
+	})
 }
 
 func TestAWarningBlocksNothing(t *testing.T) {
-	h := newHarness(t, nil, freeVCPUs(10))
-	h.apply("a", declaration{forProvider: small + ", autoScalingEnabled: true, minCount: 1, maxCount: 9"})
-	h.wantEvents("PoolCreating")
-	if !strings.Contains(fmt.Sprint(h.warnings), "autoscaler's maximum") {
-		t.Errorf("the warnings are %q", h.warnings)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, nil, freeVCPUs(10))
+		h.apply("a", declaration{forProvider: small + ", autoScalingEnabled: true, minCount: 1, maxCount: 9"})
+		h.wantEvents("PoolCreating")
+		if !strings.Contains(fmt.Sprint(h.warnings), "autoscaler's maximum") {
+			t.Errorf("the warnings are %q", h.warnings)
+		}
+	})
 }
 
 func TestEachSubnetIsReadAndItsAddressesAreShared(t *testing.T) {
-	const subnets = "/subscriptions/" + sandbox.DefaultSubscription +
-		"/resourceGroups/platform/providers/Microsoft.Network/virtualNetworks/net/subnets/"
-	subnet := func(name string) input.File { // a /29 has 8 addresses, of which Azure keeps 5
-		const format = `{"id": %q, "type": "Microsoft.Network/virtualNetworks/subnets", "properties": {"addressPrefix": "10.0.0.0/29"}}`
-		return fixture.Text(name+".json", format, subnets+name)
-	}
-	h := newHarnessAt(t, 1, nil, subnet("one"), subnet("two"), subnet("closed"))
-	h.sandbox.Configure(func(o *sandbox.Options) { o.Forbid = []string{"subnets/closed"} })
-	for _, c := range []struct{ pool, subnet, synced string }{
-		{pool: "a", subnet: "one", synced: inSync},
-		{pool: "b", subnet: "two", synced: inSync},
-		{pool: "c", subnet: "two", synced: preflightFailed},
-		{pool: "d", subnet: "closed", synced: inSync},
-	} {
-		asked := nodes(c.pool, 2)
-		asked.forProvider += ", vnetSubnetId: " + subnets + c.subnet
-		h.begin(c.pool, asked)
-		h.wantSynced(c.pool, c.synced)
-	}
-	h.wantEventWith("goes on without the subnets")
+	synctest.Test(t, func(t *testing.T) {
+		const subnets = "/subscriptions/" + sandbox.DefaultSubscription +
+			"/resourceGroups/platform/providers/Microsoft.Network/virtualNetworks/net/subnets/"
+		subnet := func(name string) input.File { // a /29 has 8 addresses, of which Azure keeps 5
+			const format = `{"id": %q, "type": "Microsoft.Network/virtualNetworks/subnets", "properties": {"addressPrefix": "10.0.0.0/29"}}`
+			return fixture.Text(name+".json", format, subnets+name)
+		}
+		h := newHarness(t, nil, subnet("one"), subnet("two"), subnet("closed"))
+		h.sandbox.Configure(func(o *sandbox.Options) { o.Forbid = []string{"subnets/closed"} })
+		for _, c := range []struct{ pool, subnet, synced string }{
+			{pool: "a", subnet: "one", synced: inSync},
+			{pool: "b", subnet: "two", synced: inSync},
+			{pool: "c", subnet: "two", synced: preflightFailed},
+			{pool: "d", subnet: "closed", synced: inSync},
+		} {
+			asked := nodes(c.pool, 2)
+			asked.forProvider += ", vnetSubnetId: " + subnets + c.subnet
+			h.begin(c.pool, asked)
+			h.wantSynced(c.pool, c.synced)
+		}
+		h.wantEventWith("goes on without the subnets")
+	})
 }
 
-// Azure runs in real time in the next two tests, so no pool gets done.
+// No time passes in the next two tests, so no pool gets done.
 func TestPoolsInFlightCountOnceAgainstQuota(t *testing.T) {
 	for name, lag := range map[string]time.Duration{"usage shows them at once": 0, "usage lags": time.Hour} {
-		t.Run(name, func(t *testing.T) {
-			h := newHarnessAt(t, 1, nil, freeVCPUs(10))
+		runOnFakeClock(t, name, func(t *testing.T) {
+			h := newHarness(t, nil, freeVCPUs(10))
 			h.sandbox.Configure(func(o *sandbox.Options) { o.UsageLag = lag })
 			h.begin("a", nodes("a", 3)) // 6 of 10
 			h.begin("b", nodes("b", 3)) // 12 of 10
@@ -128,31 +135,33 @@ func TestPoolsInFlightCountOnceAgainstQuota(t *testing.T) {
 }
 
 func TestFiftyObjectsShareOneReadingOfAzure(t *testing.T) {
-	const objects = 50
-	h := newHarnessAt(t, 1, nil, freeVCPUs(2*objects))
-	h.begin("p0", nodes("p0", 1))
-	forFirst := h.sandbox.Stats().Requests
-	began := time.Now()
-	for i := 1; i < objects; i++ {
-		name := fmt.Sprint("p", i)
-		h.begin(name, nodes(name, 1))
-	}
-	stats := h.sandbox.Stats()
-	mostLists := 1 + int(time.Since(began)/pools.PollInterval)
-	if reads := stats.Requests - forFirst - (objects - 1); stats.Writes != objects || reads > mostLists {
-		t.Errorf("%d writes, and %d more reads", stats.Writes, reads)
-	}
-	if len(stats.Refusals) > 0 {
-		t.Errorf("Azure refused %v", stats.Refusals)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		const objects = 50
+		h := newHarness(t, nil, freeVCPUs(2*objects))
+		h.begin("p0", nodes("p0", 1))
+		want := h.sandbox.Stats().Calls
+		for i := 1; i < objects; i++ {
+			name := fmt.Sprint("p", i)
+			h.begin(name, nodes(name, 1))
+			want["PUT agentpools"]++
+			if calls := h.sandbox.Stats().Calls; !maps.Equal(calls, want) {
+				t.Fatalf("after %s the calls are %v, want %v: the first object's reads, and a write for each", name, calls, want)
+			}
+		}
+		if refusals := h.sandbox.Stats().Refusals; len(refusals) > 0 {
+			t.Errorf("Azure refused %v", refusals)
+		}
+	})
 }
 
 func TestQuotaThatIsRaisedIsSeenOnceThePoolsHaveSettled(t *testing.T) {
-	h := newHarness(t, nil, freeVCPUs(2))
-	h.apply("a", nodes("a", 1))
-	fixture.Must(h.azure.Call(t.Context(), http.MethodPost, "/sandbox/quota/standardDSv3Family/104", nil))(t)
-	h.apply("b", nodes("b", 1))
-	h.wantSynced("b", inSync)
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, nil, freeVCPUs(2))
+		h.apply("a", nodes("a", 1))
+		fixture.Must(h.azure.Call(t.Context(), http.MethodPost, "/sandbox/quota/standardDSv3Family/104", nil))(t)
+		h.apply("b", nodes("b", 1))
+		h.wantSynced("b", inSync)
+	})
 }
 
 func TestAPartThatCannotBeReadBlocksNothingAndIsSaid(t *testing.T) {
@@ -161,7 +170,7 @@ func TestAPartThatCannotBeReadBlocksNothingAndIsSaid(t *testing.T) {
 		"without the sizes":   func(o *sandbox.Options) { o.Forbid = []string{"/skus"} },
 		"without a preflight": func(o *sandbox.Options) { o.Unavailable = []string{"/managedClusters/demo"} },
 	} {
-		t.Run(words, func(t *testing.T) {
+		runOnFakeClock(t, words, func(t *testing.T) {
 			h := newHarness(t, nil)
 			h.sandbox.Configure(unreadable)
 			h.apply("a", nodes("app", 1))
