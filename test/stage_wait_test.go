@@ -80,14 +80,22 @@ func (s *stage) claimsAgainstMachines() string {
 	return gocmp.Diff(claims, tagged)
 }
 
-// listInterval is the least of Azure's time between two of the controller's LISTs, which makes their count its clock.
+// listInterval is the least of Azure's time between two of the controller's LISTs.
 const listInterval = 10 * time.Second
 
 // untilListedFor waits until the controller has watched the machines for at least so much of Azure's time.
 func (s *stage) untilListedFor(duration time.Duration) {
 	s.tb.Helper()
-	enough := s.lists() + int(duration/listInterval) + 1
-	s.untilTrue("LISTs", func() bool { return s.lists() >= enough })
+	s.untilNextList()
+	began := time.Now()
+	s.untilTrue("Azure's time to pass", func() bool { return s.azure.timeScale.Since(began) >= duration })
+	s.untilNextList()
+}
+
+func (s *stage) untilNextList() {
+	s.tb.Helper()
+	lists := s.lists()
+	s.untilTrue("a LIST", func() bool { return s.lists() > lists })
 }
 
 // untilDriftIsJudged has Karpenter ask about each NodeClaim's drift once more, and waits for the answers.

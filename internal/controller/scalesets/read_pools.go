@@ -12,9 +12,12 @@ import (
 	"github.com/nodefit/nodefit/internal/controller/launcher"
 )
 
+// How often the cluster's pools are listed. One list tells the state of them all.
 const (
-	// listInterval is how often the cluster's pools are listed. One list tells the state of them all.
+	// listInterval holds while there is anything to wait for.
 	listInterval = 10 * time.Second
+	// restingListInterval holds while every pool is at rest.
+	restingListInterval = time.Minute
 	// idleListInterval holds while the launcher has neither a pool nor a NodeClaim.
 	idleListInterval = 5 * time.Minute
 )
@@ -35,16 +38,40 @@ var errNoPools = errors.New("the list is empty, though every cluster has a pool"
 
 // listPoolsIfDue starts a list, and does not wait for it: its retries must hold up no pool's worker.
 func (l *Launcher) listPoolsIfDue(ctx context.Context) {
-	interval := listInterval
-	if len(l.pools) == 0 && len(l.waiting) == 0 && l.listing.fault == nil {
-		interval = idleListInterval
-	}
-	if l.listing.isUnderWay || l.since(l.listing.triedAt) < interval {
+	if l.listing.isUnderWay || l.since(l.listing.triedAt) < l.timeBetweenLists() {
 		return
 	}
 	l.listing.isUnderWay = true
 	l.listing.triedAt = l.Clock.Now()
 	go l.listPools(ctx, l.writes)
+}
+
+func (l *Launcher) timeBetweenLists() time.Duration {
+	if len(l.waiting) > 0 || l.listing.fault != nil {
+		return listInterval
+	}
+	if len(l.pools) == 0 {
+		return idleListInterval
+	}
+	for _, p := range l.pools {
+		if !p.isAtRest(l.Clock.Now()) {
+			return listInterval
+		}
+	}
+	return restingListInterval
+}
+
+// isAtRest reports whether a pool has nothing to do, and each of its machines is at work for a NodeClaim. Spot machines are
+// never at rest, for an eviction may show in the list before it does in the Node.
+func (p *pool) isAtRest(now time.Time) bool {
+	live := p.live()
+	for _, i := range live {
+		isAtWork := i.isWanted && i.node.isReady && i.node.isOpen
+		if !isAtWork || p.isSpot() {
+			return false
+		}
+	}
+	return p.isReady(now) && len(live) == p.count() && p.wantedTags == nil
 }
 
 // listPools takes the number of writes that have ended. The list says nothing of a pool that has a later one.

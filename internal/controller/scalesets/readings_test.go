@@ -138,3 +138,47 @@ func TestAPoolThatHasChangedSinceItWasReadIsReadAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestPoolsAreListedOftenOnlyWhileThereIsSomethingToWaitFor(t *testing.T) {
+	const (
+		watched = 5 * time.Minute
+		seldom  = int(watched / time.Minute)
+		often   = int(watched / (10 * time.Second))
+	)
+	for name, c := range map[string]struct {
+		stir func(*world.World)
+		want int
+	}{
+		"at rest":             {stir: func(*world.World) {}, want: seldom},
+		"a NodeClaim waits":   {stir: awaitNode, want: often},
+		"a machine is Spot":   {stir: launchSpot, want: often},
+		"a NodeClaim is lost": {stir: func(w *world.World) { w.LoseClaim("a") }, want: often},
+		"someone is at work":  {stir: occupyPool, want: often},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run(t, func(t *testing.T, w *world.World) {
+				launch(w, "a", "b")
+				c.stir(w)
+				time.Sleep(70 * time.Second)
+				before := w.Azure.Stats().PoolLists
+				time.Sleep(watched)
+				// A list starts with the first round of work after it is due, so there may be a few less.
+				if lists := w.Azure.Stats().PoolLists - before; lists > c.want+1 || lists < c.want*3/4 {
+					t.Errorf("%d lists in %s, want about %d", lists, watched, c.want)
+				}
+			})
+		})
+	}
+}
+
+func awaitNode(w *world.World) {
+	w.HoldNodes()
+	w.Want("c")
+}
+
+func launchSpot(w *world.World) {
+	w.AddClaims(world.SpotPool, []string{world.Size}, "c")
+	w.UntilWorking(launchTime, "c")
+}
+
+func occupyPool(w *world.World) { w.Azure.Steer("busy/" + poolOf(w, "a") + "?for=20m") }
