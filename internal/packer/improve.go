@@ -10,26 +10,39 @@ import (
 var givenBackShares = []float64{0, 0.05, 0.1, 0.2, 0.4}
 
 const (
+	// fleetsImproved is how many of the best fleets are improved. The second or third often ends up cheaper than the first.
+	fleetsImproved = 3
 	// improvements is how often a fleet is improved at most.
 	improvements = 8
-	// effort bounds the improvements times the pods times the nodes. A large fleet has least to gain, and takes longest.
+	// effort bounds all improvements times the pods times the nodes. A large fleet has least to gain, and takes longest.
 	effort = 600_000
 	// worthChanging keeps the search from chasing the accidents of one landing.
 	worthChanging = 0.999
 )
 
+// improveBest improves the best few of some outcomes while the effort lasts, and gives the best of them. There must be one.
+func (s *shop) improveBest(ctx context.Context, b batch, outcomes []outcome, budget Budget, wave Wave) outcome {
+	best := bestFirst(outcomes)
+	best = best[:min(len(best), fleetsImproved)]
+	roundsLeft := effort / max(len(b.pods)*len(best[0].all()), 1)
+	for i := range best {
+		for range min(improvements, roundsLeft) {
+			roundsLeft--
+			better := s.improve(ctx, b, best[i], budget, wave)
+			if !better.beats(best[i], 1) {
+				break
+			}
+			best[i] = better
+		}
+	}
+	return bestFirst(best)[0]
+}
+
 // improve gives back the nodes that hold least for their price, or swaps them for cheaper ones, and completes the fleet anew.
 func (s *shop) improve(ctx context.Context, b batch, best outcome, budget Budget, wave Wave) outcome {
-	landing := max(len(b.pods)*len(best.all()), 1)
-	for range min(improvements, effort/landing) {
-		before := best
-		for _, start := range append(s.thinnedOut(best), s.rightSized(best, budget)) {
-			if o := s.try(ctx, b, start, budget, wave); o.beats(best, worthChanging) {
-				best = o
-			}
-		}
-		if !best.beats(before, 1) {
-			break
+	for _, start := range append(s.thinnedOut(best), s.rightSized(best, budget)) {
+		if o := s.try(ctx, b, start, budget, wave); o.beats(best, worthChanging) {
+			best = o
 		}
 	}
 	return best

@@ -1,6 +1,7 @@
 package packer
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -44,18 +45,16 @@ func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) ou
 	for _, start := range s.starts(ctx, b, budget) {
 		outcomes = append(outcomes, s.try(ctx, b, start, budget, wave))
 	}
-	return s.improve(ctx, b, bestOf(outcomes), budget, wave)
+	return s.improveBest(ctx, b, outcomes, budget, wave)
 }
 
-// bestOf gives the first of equals. There must be one.
-func bestOf(outcomes []outcome) outcome {
-	best := outcomes[0]
-	for _, o := range outcomes[1:] {
-		if o.beats(best, 1) {
-			best = o
-		}
+// bestFirst sorts outcomes, and keeps only the first of equals.
+func bestFirst(outcomes []outcome) []outcome {
+	compare := func(a, b outcome) int {
+		return cmp.Or(cmp.Compare(len(a.unserved.pods), len(b.unserved.pods)), cmp.Compare(a.cost(), b.cost()))
 	}
-	return best
+	sorted := slices.SortedStableFunc(slices.Values(outcomes), compare)
+	return slices.CompactFunc(sorted, func(a, b outcome) bool { return compare(a, b) == 0 })
 }
 
 // try completes a fleet, in two waves where that is allowed and saves something.

@@ -26,7 +26,7 @@ func (t tier) narrow(ctx context.Context, best outcome, most int) outcome {
 	if withinLimit {
 		return best
 	}
-	return bestOf(narrowed)
+	return bestFirst(narrowed)[0]
 }
 
 // menus lists the sets of new machines to try in place of those that are wanted, from the fewest that hold every pod upwards.
