@@ -22,6 +22,9 @@ type Survey struct {
 	Pools []*Pool
 	// Nodes lists the VMs that the inputs show.
 	Nodes []Node
+
+	// variants holds the surveys of edited inputs that have been made from this one, by the name of the edit.
+	variants map[string]*Survey
 }
 
 // New judges every pool.
@@ -41,6 +44,26 @@ func At(site *fit.Site, u *unit.Unit, options fit.Options) (*Survey, error) {
 // Again is At for some edited pools, whose nodes stay those of this survey.
 func (s *Survey) Again(site *fit.Site, u *unit.Unit) (*Survey, error) {
 	return withNodes(site, u, s.Nodes, s.Options)
+}
+
+// Variant gives the survey of an edit that is tried again and again, and judges it only the first time. The name must tell
+// the edit from every other. It is not safe for concurrent use.
+func (s *Survey) Variant(name string, judge func() *Survey) *Survey {
+	if s.variants == nil {
+		s.variants = map[string]*Survey{}
+	}
+	if s.variants[name] == nil {
+		s.variants[name] = judge()
+	}
+	return s.variants[name]
+}
+
+// Copy is a survey in which the pools and sites may be replaced.
+func (s *Survey) Copy() *Survey {
+	copied := *s
+	copied.Pools = slices.Clone(s.Pools)
+	copied.variants = nil
+	return &copied
 }
 
 func withNodes(site *fit.Site, u *unit.Unit, nodes []Node, options fit.Options) (*Survey, error) {

@@ -155,3 +155,19 @@ func TestAStaticPoolIsChargedForTheNodesThatItLacks(t *testing.T) {
 		})
 	}
 }
+
+func TestAVariantIsJudgedOnceAndACopyHasItsOwn(t *testing.T) {
+	s := surveyOf(t, fixture.Pool("a", "", "", ""))
+	judged := 0
+	judge := func() *survey.Survey {
+		judged++
+		return &survey.Survey{}
+	}
+	first := s.Variant("one", judge)
+	if s.Variant("one", judge) != first || judged != 1 {
+		t.Errorf("one edit was judged %d times", judged)
+	}
+	if s.Variant("two", judge) == first || s.Copy().Variant("one", judge) == first {
+		t.Error("another edit, or the same edit of a copy, has got the first one's survey")
+	}
+}

@@ -68,8 +68,12 @@ func errorsOf(pool *survey.Pool) []launchError {
 
 // addedErrors lists the errors that a pool has only after an edit.
 func addedErrors(before, after *survey.Pool) []launchError {
+	errors := errorsOf(after)
+	if len(errors) == 0 {
+		return nil
+	}
 	known := errorsOf(before)
-	return slices.DeleteFunc(errorsOf(after), func(e launchError) bool { return slices.Contains(known, e) })
+	return slices.DeleteFunc(errors, func(e launchError) bool { return slices.Contains(known, e) })
 }
 
 // waysOutOf lists the edits of the manifests that may clear an error, the least invasive first.

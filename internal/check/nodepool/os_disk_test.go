@@ -6,6 +6,7 @@ import (
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/fit"
 	"github.com/nodefit/nodefit/internal/input"
+	"github.com/nodefit/nodefit/test/fixture"
 	"github.com/nodefit/nodefit/test/fixture/checktest"
 )
 
@@ -87,5 +88,34 @@ func TestOSDiskFallsBack(t *testing.T) {
 			Want:    wants(checktest.Info()),
 		},
 		{Name: "the class asks for managed disks", Inputs: asksFor(fit.Managed)},
+	})
+}
+
+// E4d_v5 holds a disk of 150 GiB, and NAP takes it for 161. E8d_v5 holds 300 GiB, and NAP takes it for 322.
+func TestAnEditOfOneClassIsNotTakenForAnothers(t *testing.T) {
+	pool := func(name, size, class string) input.File {
+		const format = `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: %s}, spec: {template: {spec:
+			{nodeClassRef: {group: karpenter.azure.com, kind: AKSNodeClass, name: %s}, requirements: [%s]}}}}`
+		return fixture.Text(name+".yaml", format, name, class, only(size))
+	}
+	withDisk := func(name, size, gib string) input.File {
+		return fixture.Pool(name, only(size), "", "osDiskSizeGB: "+gib)
+	}
+	to150 := checktest.Error("Set osDiskSizeGB to 150.")
+	checktest.Run(t, osDiskRefused, []checktest.Case{
+		{
+			Name:   "two pools of one class",
+			Inputs: files(withDisk("a", "Standard_E4d_v5", "160"), pool("b", "Standard_E4d_v5", "a")),
+			Want:   wants(to150, to150),
+		},
+		{
+			Name: "the same edit of two classes, and another edit of a third",
+			Inputs: files(
+				withDisk("a", "Standard_E4d_v5", "160"),
+				withDisk("b", "Standard_E4d_v5", "155"),
+				withDisk("c", "Standard_E8d_v5", "320"),
+			),
+			Want: wants(to150, to150, checktest.Error("Set osDiskSizeGB to 300.")),
+		},
 	})
 }

@@ -21,12 +21,12 @@ type trial struct {
 // try makes some edits in a copy of the inputs, and judges anew the pools that they reach.
 func (r review) try(edits way) trial {
 	reached, site := r.reachOf(edits)
-	judged := judgeWith(r.survey, reached, withRaisedQuota(site, edits), edits)
+	judge := func() *survey.Survey { return judgeWith(r.survey, reached, withRaisedQuota(site, edits), edits) }
+	judged := r.judgeOnce(edits, judge)
 
-	after := *r.survey
+	after := r.survey.Copy()
 	after.Site = judged.Site
 	after.Given = withRaisedQuota(after.Given, edits)
-	after.Pools = slices.Clone(after.Pools)
 	t := trial{edits: edits}
 	for i, pool := range reached {
 		edited := judged.Pools[i]
@@ -35,8 +35,16 @@ func (r review) try(edits way) trial {
 		after.Pools[slices.Index(after.Pools, pool)] = edited
 		t.newErrors = append(t.newErrors, addedErrors(pool, edited)...)
 	}
-	t.after = review{Pool: after.Pool(r.Name()), survey: &after}
+	t.after = review{Pool: after.Pool(r.Name()), survey: after}
 	return t
+}
+
+// judgeOnce shares the outcome of one edit of a class among its pools. Each would otherwise judge all the others anew.
+func (r review) judgeOnce(edits way, judge func() *survey.Survey) *survey.Survey {
+	if len(edits) != 1 || edits[0].class == "" {
+		return judge()
+	}
+	return r.survey.Variant(edits[0].class+": "+edits[0].words, judge)
 }
 
 // reachOf lists the pools whose verdict some edits can change, with the site at which to judge them.

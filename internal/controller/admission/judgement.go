@@ -99,15 +99,15 @@ func (j *judgement) checkToday() (checked, error) {
 	if err != nil {
 		return checked{}, err
 	}
-	reached := *all
-	reached.Pools = slices.DeleteFunc(slices.Clone(all.Pools), j.isBystander)
+	reached := all.Copy()
+	reached.Pools = slices.DeleteFunc(reached.Pools, j.isBystander)
 	bystanders := slices.DeleteFunc(all.Pools, func(pool *survey.Pool) bool { return !j.isBystander(pool) })
 	all.Pools = slices.Concat(reached.Pools, bystanders) // a finding on several pools stands on the first
 
 	findings := rule.Apply(all, j.narrowedRules()...)
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return j.reachedObject(f.Object) == nil })
 	finding.Sort(findings)
-	return checked{reached: &reached, findings: findings}, nil
+	return checked{reached: reached, findings: findings}, nil
 }
 
 // reachedObject is the written object or a partner, by its title, or else nil.
