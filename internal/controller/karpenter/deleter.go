@@ -60,14 +60,19 @@ func (d *deleter) drainMarked(ctx context.Context) (map[string]bool, error) {
 // ensureDrained drains a Node that Karpenter has not: it deletes a NodeClaim that is not registered without a drain, though
 // in an agent pool pods can land before that. The Node may be nil.
 func (d *deleter) ensureDrained(ctx context.Context, m *launcher.Machine, node *corev1.Node) (bool, error) {
+	if node == nil || m.State == launcher.Evicted {
+		return true, nil
+	}
+	claim := &karpv1.NodeClaim{}
+	isClaimRead := d.API.Get(ctx, client.ObjectKey{Name: m.Claim}, claim) == nil
 	switch {
-	case node == nil || m.State == launcher.Evicted || d.isDrainedByKarpenter(ctx, m, node):
+	case isClaimRead && isDrainedByKarpenter(claim, node):
 		return true, nil
 	case !node.Spec.Unschedulable: // the drain waits for the next round, for a pod may be bound meanwhile
 		cordoned := node.DeepCopy()
 		cordoned.Spec.Unschedulable = true
 		return false, client.IgnoreNotFound(d.API.Patch(ctx, cordoned, client.MergeFrom(node)))
-	case d.isPastGracePeriod(ctx, m):
+	case isClaimRead && isPastGracePeriod(claim):
 		return true, nil
 	}
 	return d.drain(ctx, m, node)
@@ -75,20 +80,12 @@ func (d *deleter) ensureDrained(ctx context.Context, m *launcher.Machine, node *
 
 // isDrainedByKarpenter is true where a registered NodeClaim's Node is being deleted: Karpenter asks for that one's machine to
 // go only after the drain.
-func (d *deleter) isDrainedByKarpenter(ctx context.Context, m *launcher.Machine, node *corev1.Node) bool {
-	claim := &karpv1.NodeClaim{}
-	if node.DeletionTimestamp == nil || d.API.Get(ctx, client.ObjectKey{Name: m.Claim}, claim) != nil {
-		return false
-	}
-	return claim.StatusConditions().IsTrue(karpv1.ConditionTypeRegistered)
+func isDrainedByKarpenter(claim *karpv1.NodeClaim, node *corev1.Node) bool {
+	return node.DeletionTimestamp != nil && claim.StatusConditions().IsTrue(karpv1.ConditionTypeRegistered)
 }
 
-// isPastGracePeriod reports whether the terminationGracePeriod of a machine's NodeClaim has run out.
-func (d *deleter) isPastGracePeriod(ctx context.Context, m *launcher.Machine) bool {
-	claim := &karpv1.NodeClaim{}
-	if d.API.Get(ctx, client.ObjectKey{Name: m.Claim}, claim) != nil {
-		return false
-	}
+// isPastGracePeriod reports whether the terminationGracePeriod of a NodeClaim has run out.
+func isPastGracePeriod(claim *karpv1.NodeClaim) bool {
 	deadline, err := time.Parse(time.RFC3339, claim.Annotations[karpv1.NodeClaimTerminationTimestampAnnotationKey])
 	return err == nil && clock.RealClock{}.Since(deadline) > 0 // Karpenter has written it by the wall clock
 }
