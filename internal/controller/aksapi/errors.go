@@ -9,6 +9,9 @@ import (
 	"github.com/nodefit/nodefit/internal/explain"
 )
 
+// CauseOf explains an error of Azure, with its details.
+func CauseOf(err error) *explain.Cause { return explain.Of(arm.FullText(err)) }
+
 // IsAbsent reports whether Azure says that a resource does not exist. Not every 404 does: one without a code is some proxy's,
 // InvalidResourceType means that the API version is not served, and one for the subscription or the resource group says
 // nothing of the cluster's VMs.
@@ -26,7 +29,7 @@ func IsRefusal(err error) bool {
 	status := arm.StatusOf(err)
 	switch status {
 	case http.StatusConflict: // only the message tells quota from an operation in progress
-		cause := explain.Of(arm.FullText(err))
+		cause := CauseOf(err)
 		return cause.Kind != explain.Unknown && !cause.IsTransient()
 	case http.StatusRequestTimeout, http.StatusPreconditionFailed, http.StatusTooManyRequests:
 		return false

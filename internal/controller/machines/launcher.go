@@ -15,7 +15,6 @@ import (
 	"github.com/nodefit/nodefit/internal/arm"
 	"github.com/nodefit/nodefit/internal/controller/aksapi"
 	"github.com/nodefit/nodefit/internal/controller/launcher"
-	"github.com/nodefit/nodefit/internal/explain"
 )
 
 // Pool is the agent pool that holds the machines.
@@ -78,7 +77,7 @@ func (l *Launcher) Launch(ctx context.Context, request launcher.Request) (*launc
 	case !errors.Is(err, launcher.ErrNotFound):
 		return nil, fmt.Errorf("launching the machine: %w; then %w", putErr, err)
 	case aksapi.IsRefusal(putErr):
-		return nil, &launcher.Refusal{Cause: explain.Of(arm.FullText(putErr))}
+		return nil, &launcher.Refusal{Cause: aksapi.CauseOf(putErr)}
 	}
 	return nil, fmt.Errorf("launching the machine: %w", putErr)
 }

@@ -88,9 +88,9 @@ func (l *Launcher) write(ctx context.Context, p *pool, o *order) {
 		}
 	case aksapi.IsAbsent(err) && !o.is(creation), aksapi.IsNothingToDelete(err): // the next reading tells
 		p.notBefore = l.Clock.Now().Add(busyPause)
-	case aksapi.IsRefusal(err) && !causeOf(err).IsTransient():
+	case aksapi.IsRefusal(err) && !aksapi.CauseOf(err).IsTransient():
 		p.order = nil
-		l.takeRefusal(p, o, causeOf(err))
+		l.takeRefusal(p, o, aksapi.CauseOf(err))
 	default: // an earlier try may have got through, so the order stands until the pool has been read
 		p.notBefore = l.Clock.Now().Add(busyPause)
 		o.noteDeletionSent()
@@ -122,11 +122,9 @@ func (p *pool) reviewOrder(countBefore int) {
 	}
 }
 
-func causeOf(err error) *explain.Cause { return explain.Of(arm.FullText(err)) }
-
 // isBusy reports whether a write has lost to another, which is no fault.
 func isBusy(err error) bool {
-	return arm.StatusOf(err) == http.StatusPreconditionFailed || causeOf(err).Kind == explain.Busy
+	return arm.StatusOf(err) == http.StatusPreconditionFailed || aksapi.CauseOf(err).Kind == explain.Busy
 }
 
 // takeRefusal takes in Azure's final no to a write. Where another offering may fare better, the NodeClaims fail, so that

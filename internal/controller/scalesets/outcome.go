@@ -38,7 +38,7 @@ func (l *Launcher) outcomeOf(ctx context.Context, o *order) (ended outcome, hasE
 		overtaken := &explain.Cause{Kind: explain.Busy, Summary: "Another operation has taken its place."}
 		return outcome{order: o, isKnown: true, failure: overtaken}, true
 	case operation.Status == arm.OperationFailed:
-		return outcome{order: o, isKnown: true, failure: causeOf(operation.Failure)}, true
+		return outcome{order: o, isKnown: true, failure: aksapi.CauseOf(operation.Failure)}, true
 	}
 	return outcome{}, false
 }
