@@ -103,6 +103,9 @@ func (l *Launcher) takeCensus(ctx context.Context, p *pool, last *order) {
 	p.readFault = err
 	p.census.hasOpenQuestions = !answered
 	p.census.takenAt = began
+	if p.isStale { // an upgrade is suspected, so it is counted again after its next reading
+		return
+	}
 	if answered && p.isIdle() {
 		p.mayHaveSurge = false
 	}

@@ -70,8 +70,17 @@ func (l *Launcher) instanceIn(at address, providerID string) *instance {
 		p.instances[i.name] = i
 		p.census.outdate()
 		p.stillSince = time.Time{}
+		p.suspectUpgrade()
 	}
 	return p.instances[at.machine]
+}
+
+// suspectUpgrade has a pool read again that has got a machine for no known reason. An upgrade may have begun since its reading.
+func (p *pool) suspectUpgrade() {
+	if p.census.isTaken() && p.isIdle() && p.order == nil {
+		p.mayHaveSurge = true
+		p.isStale = true
+	}
 }
 
 // instanceAt gives nil for a provider ID that is not known.

@@ -26,7 +26,7 @@ type pool struct {
 	instances                   map[string]*instance
 	census                      census
 
-	// mayHaveSurge is set from the start of an upgrade until its machines have been counted after the end.
+	// mayHaveSurge is set from the first sign of an upgrade until its machines have been counted after the end.
 	mayHaveSurge bool
 
 	// isWorking is set while its worker makes a call.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -179,6 +180,44 @@ func TestSurgeNodesAreNeitherOrphansNorBound(t *testing.T) {
 			t.Error("a machine was taken for an orphan")
 		}
 	})
+}
+
+// A pool at rest is counted every ten minutes. A surge machine is listed at once, and its Node joins after 90 seconds.
+func TestASurgeNodeIsNotBoundThoughNoReadingHasShownTheUpgrade(t *testing.T) {
+	for name, sinceCensus := range map[string]time.Duration{
+		"its Node is seen first":      time.Minute,
+		"its machine is listed first": 9*time.Minute + 30*time.Second,
+	} {
+		t.Run(name, func(t *testing.T) {
+			run(t, func(t *testing.T, w *world.World) {
+				launch(w, "old")
+				pool := poolOf(w, "old")
+				w.Azure.Steer("image/202701.05.0")
+				time.Sleep(time.Minute)
+				lists := calls(w, "GET machines")
+				w.Within(11*time.Minute, "a census", func() bool { return calls(w, "GET machines") > lists })
+				time.Sleep(sinceCensus)
+
+				var isReadable atomic.Bool
+				w.Azure.Intercept(func(reply http.ResponseWriter, r *http.Request) bool {
+					readsPool := strings.HasSuffix(r.URL.Path, "/agentPools") || strings.HasSuffix(r.URL.Path, pool)
+					return readsPool && !isReadable.Load() && refuse(reply, http.StatusForbidden, "AuthorizationFailed", "No.")
+				})
+				w.Azure.Steer("upgrade/" + pool)
+				w.Within(2*time.Minute, "the surge Node", func() bool { return len(w.Nodes()) == 2 })
+				for _, node := range w.Nodes() {
+					w.ExpectLoss(node.Name) // the sandbox's upgrade does not drain
+				}
+				w.Want("new")
+				time.Sleep(30 * time.Second)
+				isReadable.Store(true)
+				w.UntilWorking(launchTime, "new")
+				if poolOf(w, "new") == pool {
+					t.Error("a surge node was bound")
+				}
+			})
+		})
+	}
 }
 
 func TestANewNodeClassGetsAPoolOfItsOwn(t *testing.T) {
