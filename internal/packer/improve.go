@@ -24,10 +24,11 @@ const (
 func (s *shop) improveBest(ctx context.Context, b batch, outcomes []outcome, budget Budget, wave Wave) outcome {
 	best := bestFirst(outcomes)
 	best = best[:min(len(best), fleetsImproved)]
-	roundsLeft := effort / max(len(b.pods)*len(best[0].all()), 1)
+	effortLeft := effort
 	for i := range best {
-		for range min(improvements, roundsLeft) {
-			roundsLeft--
+		effortOfRound := max(len(b.pods)*len(best[i].all()), 1)
+		for range min(improvements, effortLeft/effortOfRound) {
+			effortLeft -= effortOfRound
 			better := s.improve(ctx, b, best[i], budget, wave)
 			if !better.beats(best[i], 1) {
 				break
