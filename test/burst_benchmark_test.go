@@ -36,7 +36,7 @@ func BenchmarkBurst(b *testing.B) {
 			if thousand == nil {
 				return // -bench has left it out
 			}
-			for _, name := range []string{"nodes", "pools", "calls", "MiB"} {
+			for _, name := range []string{"nodes", "pools", "s", "calls", "calls/min", "MiB"} {
 				b.ReportMetric(tenThousand[name]/thousand[name], name+"/1000")
 			}
 		})
@@ -87,6 +87,7 @@ func (c burst) run(b *testing.B) map[string]float64 {
 		"pools":     float64(stats.MostPools - systemPools),
 		"discarded": float64(s.metric("karpenter_nodeclaims_created_total") - len(s.claims())),
 		"calls":     float64(stats.Requests),
+		"calls/min": float64(stats.Requests) / (took * burstSpeed).Minutes(),
 		"MiB":       float64(s.metric("process_resident_memory_bytes")) / (1 << 20),
 	}
 	for name, value := range figures {
