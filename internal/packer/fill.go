@@ -1,6 +1,9 @@
 package packer
 
-import "math"
+import (
+	"cmp"
+	"slices"
+)
 
 // filling is the pods on one node.
 type filling struct {
@@ -26,32 +29,22 @@ func (p *Problem) fill(node *Node, lots []lot) filling {
 		f.pods[i] = min(int(share*float64(lots[i].pods)), group.limitOn(node))
 		f.used = f.used.Plus(group.Needs.Times(float64(f.pods[i])))
 	}
+	taken := func(i int) float64 { return float64(f.pods[i]) / float64(lots[i].pods) }
+	furthestBehindFirst := func(a, b int) int { return cmp.Or(cmp.Compare(taken(a), taken(b)), cmp.Compare(a, b)) }
+	slices.SortFunc(open, furthestBehindFirst)
 	for len(open) > 0 {
-		next := f.furthestBehind(lots, open)
-		i := open[next]
+		i := open[0]
+		open = open[1:]
 		group := &p.Groups[lots[i].group]
 		used := f.used.Plus(group.Needs)
 		if f.pods[i] < min(lots[i].pods, group.limitOn(node)) && used.FitsIn(node.Room) {
 			f.pods[i]++
 			f.used = used
-			continue
+			place, _ := slices.BinarySearchFunc(open, i, furthestBehindFirst)
+			open = slices.Insert(open, place, i)
 		}
-		open = append(open[:next], open[next+1:]...)
 	}
 	return f
-}
-
-// furthestBehind gives the place, among the open lots, of the one that has had the least of its share.
-func (f filling) furthestBehind(lots []lot, open []int) int {
-	furthest := 0
-	least := math.Inf(1)
-	for place, i := range open {
-		if share := float64(f.pods[i]) / float64(lots[i].pods); share < least {
-			furthest = place
-			least = share
-		}
-	}
-	return furthest
 }
 
 // takesAll reports whether the filling leaves no pod of the lots.
