@@ -70,10 +70,7 @@ func (s *shop) thinnedOut(o outcome) []fleet {
 func (s *shop) worstBuysFirst(o outcome) fleet {
 	deals := make([]deal, len(o.now))
 	for i, m := range o.now {
-		deals[i].machine = m
-		for _, pod := range o.podsOn[i] {
-			deals[i].yield += s.worth[s.Queue[pod]] / priceOf(m)
-		}
+		deals[i] = deal{machine: m, yield: s.worthOf(o.podsOn[i]) / priceOf(m)}
 	}
 	slices.SortStableFunc(deals, func(a, b deal) int { return cmp.Compare(a.yield, b.yield) })
 	worstFirst := make(fleet, len(deals))

@@ -325,3 +325,24 @@ func TestNodesGrowAsPlacesRunOut(t *testing.T) {
 		})
 	}
 }
+
+// The large pods are a tenth of all by number, and most of the load.
+func TestAFirstWaveHoldsNineTenthsOfThePodsAndOfTheirLoad(t *testing.T) {
+	groups := []Group{{Needs: needs(0.3, 1.2)}, {Needs: needs(5, 20)}}
+	for large := 10; large <= 40; large += 5 {
+		small := 9 * large
+		p := problemOf(groups, []int{small, large}, machine("D", 8, 4, 1), machine("D", 16, 4, 1), machine("D", 32, 4, 1))
+		pods := 0
+		cpus := 0.0
+		for _, purchase := range pack(t, p, FirstWave).Purchases {
+			for _, pod := range purchase.Pods {
+				pods++
+				cpus += groups[p.Queue[pod]].Needs[CPUs]
+			}
+		}
+		allCPUs := 0.3*float64(small) + 5*float64(large)
+		if pods < small || cpus < 0.9*allCPUs {
+			t.Errorf("it holds %d of %d pods, and %.0f of %.0f CPUs", pods, small+large, cpus, allCPUs)
+		}
+	}
+}

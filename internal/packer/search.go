@@ -3,7 +3,6 @@ package packer
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 )
 
@@ -31,8 +30,8 @@ func (o outcome) beats(other outcome, share float64) bool {
 }
 
 const (
-	// firstWaveShare is the least part of the pods that a first wave is to hold.
-	firstWaveShare = 0.9
+	// leftToLastWave is the largest share of a batch that a first wave may leave.
+	leftToLastWave = 0.1
 	// fewNodes is how many are bought in one wave whatever it costs.
 	fewNodes = 2
 	// worthWaiting is the share of one wave's cost that two must stay below.
@@ -97,8 +96,7 @@ func (s *shop) starts(ctx context.Context, b batch, budget Budget) []fleet {
 
 // inTwoWaves grows a fleet until it holds nearly all pods, and works out what the others will cost.
 func (s *shop) inTwoWaves(ctx context.Context, b batch, start fleet, budget Budget) outcome {
-	mayBeLeft := int(float64(len(b.pods)) * (1 - firstWaveShare))
-	first := s.grow(ctx, b, start, budget, aim{land: batch.land, mayBeLeft: mayBeLeft})
+	first := s.grow(ctx, b, start, budget, aim{land: batch.land, mayBeLeft: leftToLastWave})
 	leftOver := first.unserved
 	budget = budget.after(first.now)
 	last := s.inLastWave(ctx, leftOver, s.cover(ctx, leftOver.lots(), budget), budget)
@@ -111,46 +109,4 @@ func (s *shop) inLastWave(ctx context.Context, b batch, start fleet, budget Budg
 		return sure
 	}
 	return s.grow(ctx, b, start, budget, aim{land: batch.land})
-}
-
-// aim is how many pods a fleet may leave, in one model of how they land.
-type aim struct {
-	land      func(batch, []Node) landing
-	mayBeLeft int
-}
-
-// grow adds machines to a fleet until few enough pods are left, or more machines do not help.
-func (s *shop) grow(ctx context.Context, b batch, f fleet, budget Budget, goal aim) outcome {
-	landed := goal.land(b, f.nodes())
-	// A group that spreads may need a new machine in every zone before one more of its pods lands.
-	patience := len(s.Zones) + 2
-	triesInVain := 0
-	fewestLeft := len(landed.left.pods)
-	for len(landed.left.pods) > goal.mayBeLeft && triesInVain < patience {
-		forAll := s.cover(ctx, landed.left.lots(), budget.after(f))
-		if len(forAll) == 0 {
-			break
-		}
-		tooMany := len(landed.left.pods) - goal.mayBeLeft
-		needed := int(math.Ceil(float64(len(forAll)*tooMany) / float64(len(landed.left.pods))))
-		f = slices.Concat(f, forAll[:needed])
-		landed = goal.land(b, f.nodes())
-		triesInVain++
-		if len(landed.left.pods) < fewestLeft {
-			fewestLeft = len(landed.left.pods)
-			triesInVain = 0
-		}
-	}
-	return withoutEmptyNodes(f, landed)
-}
-
-func withoutEmptyNodes(f fleet, landed landing) outcome {
-	o := outcome{unserved: landed.left}
-	for i, pods := range landed.on {
-		if len(pods) > 0 {
-			o.now = append(o.now, f[i])
-			o.podsOn = append(o.podsOn, pods)
-		}
-	}
-	return o
 }

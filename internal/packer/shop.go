@@ -98,6 +98,14 @@ func (s *shop) leastCostOfPod(group int) float64 {
 	return least
 }
 
+func (s *shop) worthOf(pods []int) float64 {
+	worth := 0.0
+	for _, pod := range pods {
+		worth += s.worth[s.Queue[pod]]
+	}
+	return worth
+}
+
 // bestBuys lists the machines that the budget allows, less each for which another is no dearer and no worse.
 func (s *shop) bestBuys(budget Budget) []*Machine {
 	var allowed []*Machine
