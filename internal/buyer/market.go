@@ -64,13 +64,18 @@ func (m *market) variety() *packer.Variety {
 	if m.shapes == nil {
 		return nil
 	}
-	v := &packer.Variety{MostNew: m.shapes.New}
+	return &packer.Variety{MostNew: m.shapes.New, RunningVCPUs: m.runningVCPUs()}
+}
+
+// runningVCPUs adds up those of the nodes that have been bought before.
+func (m *market) runningVCPUs() int {
+	vCPUs := 0
 	for _, n := range m.nodes {
 		if capacity := n.Capacity(); n.Managed() {
-			v.RunningVCPUs += int(capacity.Cpu().Value())
+			vCPUs += int(capacity.Cpu().Value())
 		}
 	}
-	return v
+	return vCPUs
 }
 
 func zoneOf(n *state.StateNode) string { return n.Labels()[corev1.LabelTopologyZone] }

@@ -24,9 +24,9 @@ func schedulerOptions(ctx context.Context) []scheduler.Options {
 const (
 	// quickSolve is the most pods times sizes for which Karpenter's scheduler is asked too.
 	quickSolve = 150_000
-	// Karpenter's nodes are bought if the packer's cost so much more, or a little more still if some are not modest.
-	worthExactPacking = 1.01
-	worthLargerNodes  = 1.02
+	// Karpenter's nodes are bought if the packer's cost this share more, or a little more still if some are not modest.
+	worthExactPacking = 0.01
+	worthLargerNodes  = 0.02
 )
 
 // secondOpinion gives Karpenter's own packing if that beats the packer's, as it can for few pods or few sizes. Near a limit
@@ -58,11 +58,24 @@ func (s *statement) secondOpinion(
 	if t.largestVCPUs > packer.ModestVCPUs {
 		margin = worthLargerNodes
 	}
+	if request.Wave == packer.LastWave {
+		margin /= s.shareOfFleet(packed)
+	}
 	placesSaved := float64(max(packed.Nodes-rival.Nodes, 0))
-	if rival.Cost*margin >= packed.Cost+placesSaved*packed.PlacePrice {
+	if rival.Cost*(1+margin) >= packed.Cost+placesSaved*packed.PlacePrice {
 		return scheduler.Results{}, false
 	}
 	return truncated(ctx, results)
+}
+
+// shareOfFleet is how much of all vCPUs a result's purchases would be. kube-scheduler seldom realises an exact packing, and what
+// it leaves of a last wave needs a third. That is worth risking only for a share of the whole bill.
+func (s *statement) shareOfFleet(packed packer.Result) float64 {
+	bought := 0
+	for _, purchase := range packed.Purchases {
+		bought += purchase.Machine.VCPUs
+	}
+	return float64(bought) / float64(bought+s.market.runningVCPUs())
 }
 
 // truncated cuts each NodeClaim's sizes to as many as it may list, which can take longer than the solve. That drops a

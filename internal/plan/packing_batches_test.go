@@ -111,6 +111,27 @@ func inSubnet(prefix int) []input.File {
 	}
 }
 
+// A node holds a large pod and a small one, so three nodes hold all. If the three small ones fill the first, it takes four.
+// The fourth is a quarter of the bill where nothing runs, and half a percent of it beside 200 nodes.
+func TestALastWaveIsPackedExactlyOnlyToSaveOnTheWholeBill(t *testing.T) {
+	for running, want := range map[int]int{0: 3, 200: 4} {
+		f := newFeed(t,
+			fixture.Pool("app", fixture.Require("sku-name", "In", "Standard_D8s_v5")+onDemand, "", ""),
+			fixture.Deployment("full", running, 7500, 512),
+			fixture.Deployment("small", 3, 2500, 512),
+			fixture.Deployment("large", 3, 5000, 512),
+		)
+		podsOf := func(app string) []*corev1.Pod {
+			return slices.DeleteFunc(slices.Clone(f.waiting), func(pod *corev1.Pod) bool { return pod.Labels["app"] != app })
+		}
+		f.buyFor(podsOf("full"), packer.LastWave)
+		f.buyFor(slices.Concat(podsOf("small"), podsOf("large")), packer.LastWave)
+		if bought := len(f.nodes) - running; bought != want {
+			t.Errorf("beside %d nodes it buys %d, want %d", running, bought, want)
+		}
+	}
+}
+
 // The pods ask for 1,000 CPUs: 11 nodes of the series' 96 vCPUs hold them, and 16 of 64 are needed at least.
 func TestEarlyBatchesLeavePlacesForLaterOnes(t *testing.T) {
 	pods := fixture.Deployment("web", 1000, 1000, 1024)
