@@ -64,7 +64,7 @@ func (m *market) variety() *packer.Variety {
 	if m.shapes == nil {
 		return nil
 	}
-	return &packer.Variety{MostNew: m.shapes.New, RunningVCPUs: m.runningVCPUs()}
+	return &packer.Variety{MostNew: m.shapes.New}
 }
 
 // runningVCPUs adds up those of the nodes that have been bought before.

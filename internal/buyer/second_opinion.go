@@ -75,7 +75,7 @@ func (s *statement) shareOfFleet(packed packer.Result) float64 {
 	for _, purchase := range packed.Purchases {
 		bought += purchase.Machine.VCPUs
 	}
-	return float64(bought) / float64(bought+s.market.runningVCPUs())
+	return float64(bought) / float64(bought+s.RunningVCPUs)
 }
 
 // truncated cuts each NodeClaim's sizes to as many as it may list, which can take longer than the solve. That drops a

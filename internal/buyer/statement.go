@@ -38,6 +38,7 @@ func (m *market) newStatement(ctx context.Context, kinds []*kind, request Reques
 	s.Budget = m.budget.left
 	s.Places = m.budget.places(m.nodes)
 	s.Coming = request.Coming
+	s.RunningVCPUs = m.runningVCPUs()
 	s.Variety = m.variety()
 	return s
 }

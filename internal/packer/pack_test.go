@@ -268,7 +268,8 @@ func TestANewMachineMustSaveMoreThanTwoPercent(t *testing.T) {
 func TestALargeClusterMayIdleALittleToSaveANewMachine(t *testing.T) {
 	for running, want := range map[int]float64{300: 4, 600: 16} {
 		p := problemOf([]Group{{Needs: needs(1, 4)}}, []int{4}, machine("D", 16, 4, 1), isNew(machine("D", 4, 4, 1)))
-		p.Variety = &Variety{MostNew: 5, RunningVCPUs: running}
+		p.Variety = &Variety{MostNew: 5}
+		p.RunningVCPUs = running
 		wantCost(t, pack(t, p, LastWave), want)
 	}
 }
@@ -344,5 +345,16 @@ func TestAFirstWaveHoldsNineTenthsOfThePodsAndOfTheirLoad(t *testing.T) {
 		if pods < small || cpus < 0.9*allCPUs {
 			t.Errorf("it holds %d of %d pods, and %.0f of %.0f CPUs", pods, small+large, cpus, allCPUs)
 		}
+	}
+}
+
+// Two nodes hold these four in the order of the queue. Where the small pods share a node, a large one needs a third. That is
+// 2% of 50 nodes.
+func TestALastWaveHasRoomForAnotherOrderWhereThatTakesLittle(t *testing.T) {
+	groups := []Group{{Needs: needs(5, 1)}, {Needs: needs(3, 1)}}
+	for running, want := range map[int]float64{0: 2 * 8, 40: 2 * 8, 60: 3 * 8} {
+		p := problemOf(groups, []int{2, 2}, machine("D", 8, 4, 1))
+		p.RunningVCPUs = running * 8
+		wantCost(t, pack(t, p, LastWave), want)
 	}
 }

@@ -15,6 +15,8 @@ type Problem struct {
 	Deferred []bool
 	// Nodes exist or are on their way.
 	Nodes []Node
+	// RunningVCPUs is those of all nodes that have been bought before, the full ones too.
+	RunningVCPUs int
 	// Tiers has the machines of each NodePool. A tier gets only the pods that those before it cannot take.
 	Tiers [][]*Machine
 	// Budget is what is left of each quota, subnet and limit.
@@ -33,8 +35,6 @@ type Problem struct {
 type Variety struct {
 	// MostNew is how many different machines with IsNew may be bought.
 	MostNew int
-	// RunningVCPUs is those of the nodes that have been bought before.
-	RunningVCPUs int
 }
 
 // Group is pods that are alike.

@@ -44,7 +44,11 @@ func (s *shop) search(ctx context.Context, b batch, budget Budget, wave Wave) ou
 	for _, start := range s.starts(ctx, b, budget) {
 		outcomes = append(outcomes, s.try(ctx, b, start, budget, wave))
 	}
-	return s.improveBest(ctx, b, outcomes, budget, wave)
+	best := s.improveBest(ctx, b, outcomes, budget, wave)
+	if wave == LastWave {
+		return s.withSpareRoom(ctx, b, best, budget)
+	}
+	return best
 }
 
 // bestFirst sorts outcomes, and keeps only the first of equals.

@@ -105,7 +105,7 @@ func (t tier) isNearly(o, best outcome) bool {
 	if len(o.unserved.pods) != len(best.unserved.pods) {
 		return len(o.unserved.pods) < len(best.unserved.pods)
 	}
-	runningCost := float64(t.Variety.RunningVCPUs) * best.cost() / float64(best.all().vCPUs())
+	runningCost := float64(t.RunningVCPUs) * best.cost() / float64(best.all().vCPUs())
 	forLaterPods := min(max(t.idleCost(o)-t.idleCost(best), 0), worthVariety*runningCost)
 	return o.cost()-forLaterPods <= best.cost()*(1+worthVariety)
 }
