@@ -6,6 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	"github.com/nodefit/nodefit/api/v1beta1"
 	"github.com/nodefit/nodefit/internal/fit"
@@ -57,19 +59,35 @@ func batchAcrossFamilies(t *testing.T, gates *fit.Provider) {
 	s.untilRunning(152)
 	s.untilSettled()
 
+	// What is bought later depends on where the pods land: those that spread may find a zone full.
+	firstJoined := s.firstJoined()
 	vCPUs := int64(0)
 	for _, claim := range s.claims() {
-		vCPUs += claim.Status.Capacity.Cpu().Value()
+		if claim.CreationTimestamp.Time.Before(firstJoined) {
+			vCPUs += claim.Status.Capacity.Cpu().Value()
+		}
 		size := claim.Labels[corev1.LabelInstanceTypeStable]
 		if asked := claim.Annotations[v1beta1.OfferingAnnotation]; !strings.HasPrefix(asked, size+"/on-demand") {
 			t.Errorf("%s asks for %s, and is a %s", claim.Name, asked, size)
 		}
 	}
-	// A node gives a CPU or less to AKS and to rounding, so a fifth more than is asked for is ample.
-	if vCPUs > 180 {
-		t.Errorf("%d vCPUs are bought", vCPUs)
+	// A node gives a CPU or less to AKS and to rounding, so a fifth more than is asked for is ample. To buy twice would take
+	// all 192 of the quota.
+	if vCPUs == 0 || vCPUs > 180 {
+		t.Errorf("%d vCPUs are bought before a node has joined", vCPUs)
 	}
 	s.wantLaunches(len(s.claims()))
+}
+
+// firstJoined is when the first Node of any NodeClaim was made.
+func (s *stage) firstJoined() time.Time {
+	first := time.Now()
+	for _, node := range list(s, &corev1.NodeList{}, client.HasLabels{karpv1.NodePoolLabelKey}).Items {
+		if node.CreationTimestamp.Time.Before(first) {
+			first = node.CreationTimestamp.Time
+		}
+	}
+	return first
 }
 
 const reservedOverlay = `
