@@ -62,12 +62,18 @@ func (b batch) part(machines []*Machine) (held, others []int) {
 	for g := range isHeld {
 		isHeld[g] = slices.ContainsFunc(machines, func(m *Machine) bool { return m.Holds[g] })
 	}
+	return b.partBy(func(pod int) bool { return isHeld[b.Queue[pod]] })
+}
+
+func (b batch) partBy(matches func(pod int) bool) (matching, others []int) {
 	for _, pod := range b.pods {
-		if isHeld[b.Queue[pod]] {
-			held = append(held, pod)
+		if matches(pod) {
+			matching = append(matching, pod)
 		} else {
 			others = append(others, pod)
 		}
 	}
-	return held, others
+	return matching, others
 }
+
+func (b batch) isDeferred(pod int) bool { return b.Deferred != nil && b.Deferred[pod] }

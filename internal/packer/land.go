@@ -21,12 +21,21 @@ func (b batch) land(nodes []Node) landing {
 	return s.landing
 }
 
-// landAhead is land for nodes that more will join. A group that spreads stops as soon as one zone is full, and goes on when
-// that zone has new nodes. So each of the other zones takes its whole share here, and none is bought for twice.
+// landAhead is land for nodes that more will join. It leaves only pods that are to be bought for. The deferred ones go first,
+// wherever they are in the queue: if a new pod took their room, neither would be bought for.
 func (b batch) landAhead(nodes []Node) landing {
+	deferred, others := b.partBy(b.isDeferred)
 	s := newScheduler(b, nodes)
-	s.placeAll(b.pods)
-	s.shares = make([]zoneCounts, len(b.Groups))
+	s.placeAhead(deferred)
+	s.placeAhead(others)
+	return s.landing
+}
+
+// placeAhead lets each zone take its whole share of a group that spreads. Such a group stops as soon as one zone is full, and
+// goes on when that zone has new nodes, so the other zones would be bought for twice.
+func (s *scheduler) placeAhead(pods []int) {
+	s.placeAll(pods)
+	s.shares = make([]zoneCounts, len(s.left.Groups))
 	for _, l := range s.left.lots() {
 		if s.shares[l.group] == nil {
 			s.shares[l.group] = zoneCounts{}
@@ -34,7 +43,7 @@ func (b batch) landAhead(nodes []Node) landing {
 		s.shares[l.group][l.zone] = s.left.inZones[l.group][l.zone] + l.pods
 	}
 	s.placeAll(s.left.pods)
-	return s.landing
+	s.shares = nil
 }
 
 func newScheduler(b batch, nodes []Node) *scheduler {
@@ -47,6 +56,7 @@ func newScheduler(b batch, nodes []Node) *scheduler {
 	}
 }
 
+// placeAll forgets the pods that were left before.
 func (s *scheduler) placeAll(pods []int) {
 	s.left.pods = nil
 	// Room only shrinks, so once a pod has failed, so does the rest of its group.

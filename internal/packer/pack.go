@@ -17,7 +17,6 @@ func Pack(ctx context.Context, p *Problem, wave Wave) (Result, error) {
 	landed := newBatch(p).landAhead(p.Nodes)
 	r := Result{OnNodes: landed.on}
 	waiting := landed.left
-	waiting.pods = slices.DeleteFunc(waiting.pods, func(pod int) bool { return p.Deferred != nil && p.Deferred[pod] })
 	budget := p.Budget
 	begun := 0
 	for i, machines := range p.Tiers {

@@ -215,14 +215,27 @@ func TestASpreadBuysOnlyInTheZoneThatIsShort(t *testing.T) {
 	}
 }
 
-// The node that is coming holds 8 of the 20 pods of an open wave. Only the 4 new pods are bought for.
+// The node that is coming holds 8 of the 20 pods of an open wave. The 4 new pods are bought for, wherever they are in the queue.
 func TestDeferredPodsTakeRoomAndAreNotBoughtFor(t *testing.T) {
 	m := machine("D", 4, 4, 1)
 	coming := machine("D", 8, 4, 1)
 	p := problemOf([]Group{{Needs: needs(1, 4)}}, []int{24}, m, coming)
 	p.Nodes = []Node{coming.Node}
-	p.Deferred = append(slices.Repeat([]bool{true}, 20), false, false, false, false)
-	wantCost(t, pack(t, p, FirstWave), 4)
+	for before := range 21 {
+		p.Deferred = slices.Insert(slices.Repeat([]bool{true}, 20), before, false, false, false, false)
+		wantCost(t, pack(t, p, FirstWave), 4)
+	}
+}
+
+// Zone 1 has no room, so only one of the four pods of zone 2 can land before the last wave. The others need that room later.
+func TestNewPodsLeaveRoomForDeferredOnesThatSpread(t *testing.T) {
+	spread := &Spread{MaxSkew: 1, Lead: map[string]int{"1": 0, "2": 0}}
+	groups := []Group{{Needs: needs(1, 4), Spread: spread}, {Needs: needs(1, 4)}}
+	coming := inZone("2", machine("D", 4, 4, 1))
+	p := problemOf(groups, []int{8, 3}, coming, inZone("2", machine("D", 1, 4, 1)))
+	p.Nodes = []Node{coming.Node}
+	p.Deferred = append(slices.Repeat([]bool{true}, 8), false, false, false)
+	wantCost(t, pack(t, p, FirstWave), 3)
 }
 
 func TestAFreeMachineIsBoughtOnlyAsNeeded(t *testing.T) {
