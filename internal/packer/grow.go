@@ -19,12 +19,16 @@ func (s *shop) grow(ctx context.Context, b batch, f fleet, budget Budget, goal a
 	patience := len(s.Zones) + 2
 	triesInVain := 0
 	fewestLeft := len(landed.left.pods)
-	for s.shareOf(landed.left, b) > goal.mayBeLeft && triesInVain < patience {
+	for triesInVain < patience {
+		shareLeft := s.shareOf(landed.left, b)
+		if shareLeft <= goal.mayBeLeft {
+			break
+		}
 		forAll := s.cover(ctx, landed.left.lots(), budget.after(f))
 		if len(forAll) == 0 {
 			break
 		}
-		mustLand := 1 - goal.mayBeLeft/s.shareOf(landed.left, b)
+		mustLand := 1 - goal.mayBeLeft/shareLeft
 		needed := int(math.Ceil(float64(len(forAll)) * mustLand))
 		f = slices.Concat(f, forAll[:needed])
 		landed = goal.land(b, f.nodes())
@@ -38,13 +42,30 @@ func (s *shop) grow(ctx context.Context, b batch, f fleet, budget Budget, goal a
 }
 
 // shareOf is how much of a batch some of its pods are, by number or by worth, whichever is more. Where the model leaves a few
-// large pods, kube-scheduler may place those, and leave many small ones.
+// large pods, kube-scheduler may place those, and leave many small ones: it fills each node as it comes, and so leaves the end
+// of the queue.
 func (s *shop) shareOf(part, whole batch) float64 {
 	if len(part.pods) == 0 {
 		return 0
 	}
-	byNumber := float64(len(part.pods)) / float64(len(whole.pods))
-	return max(byNumber, s.worthOf(part.pods)/max(s.worthOf(whole.pods), leastPrice))
+	worth := s.worthOf(part.pods)
+	byWorth := worth / max(s.worthOf(whole.pods), leastPrice)
+	pods := max(len(part.pods), s.lastPodsWorth(worth, whole))
+	return max(byWorth, float64(pods)/float64(len(whole.pods)))
+}
+
+// lastPodsWorth counts the pods at the end of a batch that are worth so much between them.
+func (s *shop) lastPodsWorth(worth float64, b batch) int {
+	const roundingError = 1e-9
+	pods := 0
+	for _, pod := range slices.Backward(b.pods) {
+		if worth <= roundingError {
+			break
+		}
+		worth -= s.worth[s.Queue[pod]]
+		pods++
+	}
+	return pods
 }
 
 func withoutEmptyNodes(f fleet, landed landing) outcome {

@@ -361,6 +361,22 @@ func TestAFirstWaveHoldsNineTenthsOfThePodsAndOfTheirLoad(t *testing.T) {
 	}
 }
 
+// The small pods come last, and are many of the pods and little of the load.
+func TestAFirstWaveHoldsNineTenthsOfThePodsWhenItsNodesComeOneByOne(t *testing.T) {
+	groups := []Group{{Needs: needs(5, 20)}, {Needs: needs(2, 16)}, {Needs: needs(0.25, 1)}}
+	machines := []*Machine{machine("D", 8, 4, 1), machine("D", 16, 4, 1), machine("D", 64, 4, 1), machine("E", 16, 8, 1.3)}
+	for large := 50; large <= 120; large += 10 {
+		p := problemOf(groups, []int{large, 30, 100}, machines...)
+		var nodes []Node
+		for _, purchase := range pack(t, p, FirstWave).Purchases {
+			nodes = append(nodes, purchase.Machine.Node)
+		}
+		if left := newBatch(p).leftAfterArrivals(nodes); len(left.pods) > len(p.Queue)/10 {
+			t.Errorf("it leaves %d of %d pods", len(left.pods), len(p.Queue))
+		}
+	}
+}
+
 // Two nodes hold these four in the order of the queue. Where the small pods share a node, a large one needs a third. That is
 // 2% of 50 nodes.
 func TestALastWaveHasRoomForAnotherOrderWhereThatTakesLittle(t *testing.T) {
