@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/utils/ptr"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
 	karpoptions "sigs.k8s.io/karpenter/pkg/operator/options"
@@ -145,6 +146,16 @@ func inQueueOrder(pods []*corev1.Pod) []*corev1.Pod {
 		return cmp.Or(
 			cmp.Compare(ptr.Deref(b.Spec.Priority, 0), ptr.Deref(a.Spec.Priority, 0)),
 			a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
+			compareLastWrites(a, b),
 		)
 	})
+}
+
+// compareLastWrites orders the pods of one second. The last write to a Pending pod is kube-scheduler's, when it has tried it.
+func compareLastWrites(a, b *corev1.Pod) int {
+	order, err := resourceversion.CompareResourceVersion(a.ResourceVersion, b.ResourceVersion)
+	if err != nil { // a plan's pods have none
+		return 0
+	}
+	return order
 }

@@ -2,9 +2,11 @@ package buyer
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	karpoptions "sigs.k8s.io/karpenter/pkg/operator/options"
 	"sigs.k8s.io/yaml"
 
@@ -137,5 +139,22 @@ func TestOfTooManyKindsTheCommonestAreKept(t *testing.T) {
 	pods = append(pods, pods[maxKinds].DeepCopy())
 	if kinds := kindsOf(t, karpoptions.PreferencePolicyRespect, pods); len(kinds) != maxKinds || len(kinds[0].pods) != 2 {
 		t.Errorf("%d kinds, the first with %d pods", len(kinds), len(kinds[0].pods))
+	}
+}
+
+func TestTheQueueGoesByPriorityThenByAgeThenByTheLastWrite(t *testing.T) {
+	queued := func(priority int32, second int64, version string) *corev1.Pod {
+		pod := &corev1.Pod{Spec: corev1.PodSpec{Priority: &priority}}
+		pod.CreationTimestamp = metav1.Unix(second, 0)
+		pod.ResourceVersion = version
+		return pod
+	}
+	want := []*corev1.Pod{queued(1, 3, "30"), queued(0, 1, "20"), queued(0, 2, "9"), queued(0, 2, "10")}
+	reversed := slices.Clone(want)
+	slices.Reverse(reversed)
+	for i, pod := range inQueueOrder(reversed) {
+		if pod != want[i] {
+			t.Errorf("place %d has version %s, want %s", i, pod.ResourceVersion, want[i].ResourceVersion)
+		}
 	}
 }
