@@ -5,20 +5,17 @@ import (
 	"testing"
 
 	"github.com/nodefit/nodefit/internal/fit"
-	"github.com/nodefit/nodefit/test/fixture"
 )
 
 // BenchmarkLaunchers deploys thirty services with each launcher. In the last set, half of them spread over zones.
 func BenchmarkLaunchers(b *testing.B) {
 	for seed := range 3 {
-		services := fixture.Services(uint64(seed), wavesPods)
-		for i := range services {
-			services[i].OverZones = seed == 2 && i%2 == 0
-		}
+		set := drawnSet(seed, oneByOne)
 		var machinesBill float64
 		for _, gates := range fit.Launchers {
 			b.Run(fmt.Sprint(gates.Launcher, "-", seed), func(b *testing.B) {
-				d := deploy(b, gates, generalPool(neverConsolidate), services, oneByOne)
+				d := deploy(b, gates, set.pool(neverConsolidate), set)
+				d.report(b)
 				d.reportAzure(b)
 				if !gates.UsesPools {
 					machinesBill = d.bill()

@@ -24,19 +24,52 @@ const (
 	wavesPods  = 1000
 )
 
-// BenchmarkWaves deploys thirty services on a real control plane, with the packer and with Karpenter's packing.
+// wavesSet is one set of services, and how it is deployed.
+type wavesSet struct {
+	services []fixture.Service
+	families []string
+	pace     pace
+}
+
+// pace is how the controller meets the pods.
+type pace int
+
+const (
+	// oneByOne applies the services while it runs.
+	oneByOne pace = iota
+	// atOnce starts it when all pods exist.
+	atOnce
+)
+
+// drawnSet keeps every other set to family D. In every third, half the services spread over zones.
+func drawnSet(seed int, p pace) wavesSet {
+	set := wavesSet{services: fixture.Services(uint64(seed), wavesPods), families: []string{"D", "E", "F"}, pace: p}
+	if seed%2 == 1 {
+		set.families = []string{"D"}
+	}
+	for i := range set.services {
+		set.services[i].OverZones = seed%3 == 2 && i%2 == 0
+	}
+	return set
+}
+
+func (s wavesSet) pool(disruption string) input.File {
+	return fixture.Pool("general", fixture.Require("sku-family", "In", s.families...)+threeZones+onDemand, disruption, "")
+}
+
+// BenchmarkWaves deploys ten sets of services on a real control plane, with the packer and with Karpenter's packing.
 func BenchmarkWaves(b *testing.B) {
-	for seed, pace := range []pace{oneByOne, oneByOne, oneByOne, atOnce, atOnce, atOnce} {
-		services := fixture.Services(uint64(seed), wavesPods)
-		for i := range services {
-			services[i].OverZones = seed%3 == 2 && i%2 == 0
-		}
+	for seed, pace := range slices.Concat(slices.Repeat([]pace{oneByOne}, 6), slices.Repeat([]pace{atOnce}, 4)) {
+		set := drawnSet(seed, pace)
 		var karpenters time.Duration
 		b.Run(fmt.Sprint("Karpenter-", seed), func(b *testing.B) {
-			karpenters = deploy(b, fit.Nodefit, fixture.LeftToKarpenter(generalPool(neverConsolidate)), services, pace).took
+			d := deploy(b, fit.Nodefit, fixture.LeftToKarpenter(set.pool(neverConsolidate)), set)
+			d.report(b)
+			karpenters = d.took
 		})
 		b.Run(fmt.Sprint("nodefit-", seed), func(b *testing.B) {
-			d := deploy(b, fit.Nodefit, generalPool(neverConsolidate), services, pace)
+			d := deploy(b, fit.Nodefit, set.pool(neverConsolidate), set)
+			d.report(b)
 			b.ReportMetric(float64(d.podsOfFirstWaves())/wavesPods, "first-wave")
 			if karpenters > 0 { // -bench may have left it out
 				b.ReportMetric(float64(d.took)/float64(karpenters), "time/Karpenter's")
@@ -45,45 +78,45 @@ func BenchmarkWaves(b *testing.B) {
 	}
 }
 
-// pace is how the controller meets the pods.
-type pace int
-
-const (
-	// oneByOne applies the services while it runs, so that it gets several batches.
-	oneByOne pace = iota
-	// atOnce starts it when all pods are Pending.
-	atOnce
-)
-
-// BenchmarkConsolidation turns consolidation on once the packer's pods run, and watches for ten minutes.
+// BenchmarkConsolidation deploys three sets, each in its own cluster. Then it turns consolidation on, and watches for ten minutes.
 func BenchmarkConsolidation(b *testing.B) {
-	d := deploy(b, fit.Nodefit, generalPool(neverConsolidate), fixture.Services(0, wavesPods), oneByOne)
-	bought := sets.New(d.claimNames()...)
-	before := d.bill()
-	d.apply(generalPool("disruption: {consolidateAfter: 0s}"))
+	type watched struct {
+		deployment
+		set    wavesSet
+		bought sets.Set[string]
+		before float64
+	}
+	var clusters []watched
+	for seed := range 3 {
+		set := drawnSet(seed, oneByOne)
+		d := deploy(b, fit.Nodefit, set.pool(neverConsolidate), set)
+		clusters = append(clusters, watched{deployment: d, set: set, bought: sets.New(d.claimNames()...), before: d.bill()})
+	}
+	for _, c := range clusters {
+		c.apply(c.set.pool("disruption: {consolidateAfter: 0s}"))
+	}
 	time.Sleep(10 * time.Minute)
-	d.untilRunning(wavesPods)
-	b.ReportMetric(float64(bought.Difference(sets.New(d.claimNames()...)).Len())/float64(bought.Len()), "replaced")
-	b.ReportMetric(d.bill()/before, "bill/before")
-}
-
-func generalPool(disruption string) input.File {
-	families := fixture.Require("sku-family", "In", "D", "E", "F")
-	return fixture.Pool("general", families+threeZones+onDemand, disruption, "")
+	for seed, c := range clusters {
+		c.untilRunning(wavesPods)
+		now := sets.New(c.claimNames()...)
+		gone := c.bought.Difference(now).Len()
+		b.Logf("set %d: of %d nodes %d are gone, and %d are new", seed, c.bought.Len(), gone, now.Difference(c.bought).Len())
+		b.ReportMetric(float64(gone)/float64(c.bought.Len()), fmt.Sprint("replaced-", seed))
+		b.ReportMetric(c.bill()/c.before, fmt.Sprint("bill/before-", seed))
+	}
 }
 
 // deployment is a stage on which all pods of some services run.
 type deployment struct {
 	*stage
-	site *fit.Site
-	took time.Duration
+	planned *plan.Result
+	took    time.Duration
 }
 
-// deploy reports the bill against the plan's and the lower bound.
-func deploy(b *testing.B, gates *fit.Provider, pool input.File, services []fixture.Service, pace pace) deployment {
+func deploy(b *testing.B, gates *fit.Provider, pool input.File, set wavesSet) deployment {
 	azure := []input.File{demoCluster(b), fixture.EastUS(b, "eastus"), fixture.EastUSPrices(b)}
 	azure = append(azure, ampleQuota(b, azure))
-	workloads := fixture.Files(services)
+	workloads := fixture.Files(set.services)
 	u := fixture.Must(repository.UnitOf(slices.Concat(azure, workloads, []input.File{pool})...))(b)
 	planned := fixture.Must(plan.Run(b.Context(), u, plan.Options{Options: fit.Options{Provider: gates}}))(b)
 
@@ -91,7 +124,7 @@ func deploy(b *testing.B, gates *fit.Provider, pool input.File, services []fixtu
 	s.start()
 	s.apply(pool)
 	s.untilCondition("general", "ClusterReady=True")
-	if pace == atOnce {
+	if set.pace == atOnce {
 		s.stop()
 		s.apply(workloads...)
 		s.untilCount("pods", func() int { return len(s.podNames()) }, planned.Pods)
@@ -100,14 +133,17 @@ func deploy(b *testing.B, gates *fit.Provider, pool input.File, services []fixtu
 	began := time.Now()
 	s.apply(workloads...)
 	s.untilRunning(planned.Pods)
-	d := deployment{stage: s, site: planned.Survey.Site, took: time.Since(began)}
+	d := deployment{stage: s, planned: planned, took: time.Since(began)}
 	s.untilSettled()
+	return d
+}
 
-	b.ReportMetric(d.bill() / *planned.LowerBoundPerHour, "bill/bound")
-	b.ReportMetric(d.bill() / *planned.CostPerHour, "bill/plan")
+// report gives the bill against the plan's and the lower bound.
+func (d deployment) report(b *testing.B) {
+	b.ReportMetric(d.bill() / *d.planned.LowerBoundPerHour, "bill/bound")
+	b.ReportMetric(d.bill() / *d.planned.CostPerHour, "bill/plan")
 	b.ReportMetric(d.took.Seconds(), "s")
 	b.Log(d.sizes())
-	return d
 }
 
 func ampleQuota(tb testing.TB, azure []input.File) input.File {
@@ -130,7 +166,7 @@ func (d deployment) sizes() map[string]int {
 func (d deployment) bill() float64 {
 	total := 0.0
 	for size, nodes := range d.sizes() {
-		total += float64(nodes) * d.site.Size(size).Price.OnDemand
+		total += float64(nodes) * d.planned.Survey.Site.Size(size).Price.OnDemand
 	}
 	return total
 }
