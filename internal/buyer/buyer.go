@@ -67,7 +67,7 @@ func (p Promises) On(n *state.StateNode) []*corev1.Pod {
 type Order struct {
 	// Results has the NodeClaims to create, and the pods that are expected on them and on the nodes that there are.
 	scheduler.Results
-	// Taken has the pods that the order is for, with those that it leaves for the last wave.
+	// Taken has the pods that the order is for, with those that it leaves for the last wave and those that are deferred.
 	Taken []*corev1.Pod
 	// Declined has the pods that must take Karpenter's path.
 	Declined []*corev1.Pod

@@ -3,7 +3,6 @@ package packer
 import (
 	"maps"
 	"math"
-	"slices"
 )
 
 // batch is the pods of a problem that are still without a node. It is not changed once it is made.
@@ -54,15 +53,6 @@ func (b batch) counts() []int {
 		counts[b.Queue[pod]]++
 	}
 	return counts
-}
-
-// part sorts the pods into those that some of the machines can hold, and the others.
-func (b batch) part(machines []*Machine) (held, others []int) {
-	isHeld := make([]bool, len(b.Groups))
-	for g := range isHeld {
-		isHeld[g] = slices.ContainsFunc(machines, func(m *Machine) bool { return m.Holds[g] })
-	}
-	return b.partBy(func(pod int) bool { return isHeld[b.Queue[pod]] })
 }
 
 func (b batch) partBy(matches func(pod int) bool) (matching, others []int) {

@@ -21,19 +21,20 @@ func (b batch) land(nodes []Node) landing {
 	return s.landing
 }
 
-// landAhead is land for nodes that more will join. It leaves only pods that are to be bought for. The deferred ones go first,
-// wherever they are in the queue: if a new pod took their room, neither would be bought for.
-func (b batch) landAhead(nodes []Node) landing {
+// landOnWhatIsThere is land for the problem's own nodes. It gives the deferred pods that they do not hold apart from the others.
+// Those go first, wherever they are in the queue: if a new pod took their room, neither would be bought for.
+func (b batch) landOnWhatIsThere() (landed landing, deferredLeft batch) {
 	deferred, others := b.partBy(b.isDeferred)
-	s := newScheduler(b, nodes)
-	s.placeAhead(deferred)
-	s.placeAhead(others)
-	return s.landing
+	s := newScheduler(b, b.Nodes)
+	s.placeByShares(deferred)
+	deferredLeft = s.left.with(s.left.pods)
+	s.placeByShares(others)
+	return s.landing, deferredLeft
 }
 
-// placeAhead lets each zone take its whole share of a group that spreads. Such a group stops as soon as one zone is full, and
+// placeByShares lets each zone take its whole share of a group that spreads. Such a group stops as soon as one zone is full, and
 // goes on when that zone has new nodes, so the other zones would be bought for twice.
-func (s *scheduler) placeAhead(pods []int) {
+func (s *scheduler) placeByShares(pods []int) {
 	s.placeAll(pods)
 	s.shares = make([]zoneCounts, len(s.left.Groups))
 	for _, l := range s.left.lots() {

@@ -40,7 +40,11 @@ func bulkOf(needs Amounts) float64 { return max(needs[CPUs], needs[MemoryGiB]/us
 
 // spreadOut puts each pod in the zone that has the fewest, starting from some counts.
 func (p *Problem) spreadOut(group, pods int, before zoneCounts) []lot {
-	zones := slices.SortedFunc(maps.Keys(before), p.compareZones)
+	return spreadOver(slices.SortedFunc(maps.Keys(before), p.compareZones), group, pods, before)
+}
+
+// spreadOver takes the first of equal zones.
+func spreadOver(zones []string, group, pods int, before zoneCounts) []lot {
 	if len(zones) == 0 {
 		return nil
 	}

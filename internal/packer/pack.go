@@ -14,30 +14,37 @@ const (
 
 // Pack says what to buy. It fails only if its context ends.
 func Pack(ctx context.Context, p *Problem, wave Wave) (Result, error) {
-	landed := newBatch(p).landAhead(p.Nodes)
-	r := Result{OnNodes: landed.on}
-	waiting := landed.left
-	budget := p.Budget
+	landed, deferred := newBatch(p).landOnWhatIsThere()
+	// The deferred pods came first, so what their last wave will need is not spent on others.
+	_, budget := deferred.pack(ctx, p.Budget, LastWave)
+	r, _ := landed.left.pack(ctx, budget, wave)
+	r.OnNodes = landed.on
+	return r, ctx.Err()
+}
+
+// pack buys from one tier after another. It gives what that and the expected last wave leave of a budget.
+func (b batch) pack(ctx context.Context, budget Budget, wave Wave) (r Result, left Budget) {
+	waiting := b
 	begun := 0
-	for i, machines := range p.Tiers {
-		held, others := waiting.part(machines)
-		if len(held) == 0 {
+	for i, machines := range b.Tiers {
+		later := slices.Concat(b.Tiers[i+1:]...)
+		held, others := waiting.partFor(machines, later)
+		if len(held.pods) == 0 {
 			continue
 		}
-		t := tier{batch: waiting.with(held), machines: machines, left: budget, wave: wave}
+		t := tier{batch: held, machines: machines, left: budget, wave: wave}
 		t, best := t.sparePlaces(ctx, t.choose(ctx))
-		if p.Variety != nil {
-			later := slices.Concat(p.Tiers[i+1:]...)
-			keptBack := len(waiting.with(others).neededOf(later, later))
-			best = t.narrow(ctx, best, max(p.Variety.MostNew-begun-keptBack, 0))
+		if b.Variety != nil {
+			keptBack := len(others.neededOf(later, later))
+			best = t.narrow(ctx, best, max(b.Variety.MostNew-begun-keptBack, 0))
 			begun += len(best.newMachines())
 		}
 		r.add(best, t.placePrice)
 		budget = budget.after(best.all())
-		waiting = best.unserved.with(slices.Sorted(slices.Values(slices.Concat(best.unserved.pods, others))))
+		waiting = others.joinedBy(best.unserved)
 	}
 	r.Unserved = waiting.pods
-	return r, ctx.Err()
+	return r, budget
 }
 
 func (r *Result) add(o outcome, placePrice float64) {

@@ -152,6 +152,36 @@ func TestALaterTierGetsOnlyWhatTheFirstCannotTake(t *testing.T) {
 	wantCost(t, pack(t, p, LastWave), 16*2+24*1)
 }
 
+// The preferred tier has only zone 1. It gets a third of the pods, rounded up.
+func TestATierGetsTheShareOfItsZones(t *testing.T) {
+	for pods, want := range map[int]int{1: 1, 2: 1, 30: 10, 31: 11} {
+		spread := &Spread{MaxSkew: 1, Lead: map[string]int{"1": 0, "2": 0, "3": 0}}
+		var machines []*Machine
+		for _, zone := range []string{"3", "2", "1"} {
+			machines = append(machines, inZone(zone, machine("cheap", 1, 4, 1)))
+		}
+		preferred := inZone("1", machine("preferred", 1, 4, 2))
+		p := problemOf([]Group{{Needs: needs(1, 4), Spread: spread}}, []int{pods}, append(machines, preferred)...)
+		p.Tiers = [][]*Machine{{preferred}, machines}
+		wantCost(t, pack(t, p, LastWave), float64(2*want+pods-want))
+	}
+}
+
+// Each zone has a tier of its own, and zone 1 has three pods more than the others.
+func TestPodsSpreadOverTiers(t *testing.T) {
+	spread := &Spread{MaxSkew: 1, Lead: map[string]int{"1": 3, "2": 0, "3": 0}}
+	machines := []*Machine{
+		inZone("1", machine("first", 1, 4, 1)),
+		inZone("2", machine("second", 1, 4, 1)),
+		inZone("3", machine("third", 1, 4, 1)),
+	}
+	p := problemOf([]Group{{Needs: needs(1, 4), Spread: spread}}, []int{27}, machines...)
+	p.Tiers = slices.Collect(slices.Chunk(machines, 1))
+	if got := vCPUsByFamily(pack(t, p, LastWave)); got["first"] != 7 || got["second"] != 10 || got["third"] != 10 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestPodsThatKeepApartGetANodeEach(t *testing.T) {
 	groups := []Group{{Needs: needs(1, 4), MaxPerNode: 1}, {Needs: needs(1, 4)}}
 	r := pack(t, problemOf(groups, []int{10, 30}, machine("D", 4, 4, 1), machine("D", 64, 4, 1)), LastWave)
@@ -224,6 +254,16 @@ func TestDeferredPodsTakeRoomAndAreNotBoughtFor(t *testing.T) {
 	for before := range 21 {
 		p.Deferred = slices.Insert(slices.Repeat([]bool{true}, 20), before, false, false, false, false)
 		wantCost(t, pack(t, p, FirstWave), 4)
+	}
+}
+
+// Eight pods of an open wave will need two of the five nodes that the budget allows, which leaves three for 20 new pods.
+func TestTheBudgetOfALastWaveIsKeptForIt(t *testing.T) {
+	p := problemOf([]Group{{Needs: needs(1, 4)}}, []int{28}, machine("D", 4, 4, 1, Use{Item: 0, Amount: 1}))
+	p.Budget = Budget{5}
+	p.Deferred = slices.Concat(slices.Repeat([]bool{true}, 8), slices.Repeat([]bool{false}, 20))
+	if r := pack(t, p, FirstWave); len(r.Purchases) != 3 || len(r.Unserved) != 8 {
+		t.Errorf("%d nodes and %d pods unserved", len(r.Purchases), len(r.Unserved))
 	}
 }
 

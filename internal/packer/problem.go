@@ -49,7 +49,8 @@ type Group struct {
 // Spread keeps a group's numbers in the zones close together.
 type Spread struct {
 	MaxSkew int
-	// Lead has the zones that the pods may go to, and how many more of them each has already than the emptiest.
+	// Lead has the zones that the pods may go to, and how many more of them each has already than the emptiest. It may lack one
+	// that has too many to get any.
 	Lead map[string]int
 }
 
@@ -95,7 +96,7 @@ type Result struct {
 	Purchases []Purchase
 	// OnNodes has the pods for each of the problem's nodes.
 	OnNodes [][]int
-	// Unserved has the pods for which the budget leaves no node, in this wave or the last.
+	// Unserved has the pods for which the budget leaves no node, in this wave or the last. It has no deferred ones.
 	Unserved []int
 	// Cost is that of the purchases, with what the last wave is expected to add.
 	Cost float64

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodefit/nodefit/internal/input"
 	"github.com/nodefit/nodefit/test/fixture"
 )
@@ -77,6 +79,22 @@ func TestAPoolOfHigherWeightIsFilledToItsLimitFirst(t *testing.T) {
 	r := packed(t, dear, appPool, manyPods)
 	if vCPUs, _ := vCPUsOf(r, func(n Node) bool { return n.NodePool == "dear" }); vCPUs != 128 {
 		t.Errorf("the pool of higher weight has %d vCPUs", vCPUs)
+	}
+}
+
+// Each zone has 300 of the pods. Karpenter's own packing would put them on nodes of 96 vCPUs.
+func TestASpreadIsPackedAcrossPoolsOfOneZoneEach(t *testing.T) {
+	files := []input.File{fixture.Service{Name: "web", Replicas: 900, MilliCPU: 1000, MemoryMiB: 1024, OverZones: true}.File()}
+	for _, zone := range []string{"eastus-1", "eastus-2", "eastus-3"} {
+		files = append(files, fixture.Pool(zone, dsv5+onDemand+fixture.Require(corev1.LabelTopologyZone, "In", zone), "", ""))
+	}
+	r := packed(t, files...)
+	inPool := map[string]int{}
+	for _, n := range r.Nodes {
+		inPool[n.NodePool] += n.Pods
+	}
+	if _, largest := vCPUsOf(r, anyNode); largest > 64 || inPool["eastus-1"] != 300 || inPool["eastus-2"] != 300 {
+		t.Errorf("the pods are in %v, on %v", inPool, sizesOf(r))
 	}
 }
 
