@@ -125,13 +125,14 @@ func (p *provisioner) launchWave(ctx context.Context, proposed proposal) {
 	}
 	p.Cluster.MarkPodSchedulingDecisions(ctx, nil, order.NodePoolToPodMapping(), order.ExistingNodeToPodMapping())
 	order.Record(ctx, p.events, p.Cluster)
-	claims := p.create(ctx, order.NewNodeClaims, labelOf(proposed.wave))
+	bought := p.create(ctx, order.NewNodeClaims, labelOf(proposed.wave))
+	var older []string
 	for _, n := range order.ExistingNodes {
 		if len(n.Pods) > 0 && n.Managed() && !n.Initialized() {
-			claims = append(claims, n.NodeClaim.Name)
+			older = append(older, n.NodeClaim.Name)
 		}
 	}
-	p.record.open(order.Taken, claims, p.clock.Now())
+	p.record.open(order.Taken, bought, older, p.clock.Now())
 }
 
 // create gives the name of each NodeClaim, which is empty for one that the API server has refused.

@@ -33,7 +33,7 @@ func TestPodsOfAnOpenWaveAreNotBoughtForAgain(t *testing.T) {
 	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
 	c.addPods("first", 7)
 	c.runRound()
-	c.record.open(c.addPods("left-over", 14), nil, c.clock.Now())
+	c.record.open(c.addPods("left-over", 14), nil, nil, c.clock.Now())
 	c.runRound()
 	c.wantClaims(1)
 

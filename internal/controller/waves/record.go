@@ -70,14 +70,16 @@ func (r *record) handOver(pods []*corev1.Pod) {
 
 // open puts the pods that are in no wave into a new one, or into one that has only just begun. Pods take any node that
 // comes, so what is left over of batches that follow closely is known only once the nodes of them all are full.
-func (r *record) open(pods []*corev1.Pod, claims []string, now time.Time) {
+// The wave awaits the NodeClaims that are bought for it, and older ones that have room for its pods.
+func (r *record) open(pods []*corev1.Pod, bought, older []string, now time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.waves) == 0 || !r.waves[len(r.waves)-1].takesMore(now) {
 		r.waves = append(r.waves, &wave{openedAt: now})
 	}
 	w := r.waves[len(r.waves)-1]
-	w.claims = append(w.claims, claims...)
+	w.bought = append(w.bought, bought...)
+	w.claims = slices.Concat(w.claims, bought, older)
 	for _, pod := range pods {
 		if h := r.pods[pod.UID]; !h.held {
 			h.held = true

@@ -39,7 +39,7 @@ func podsNamed(uids ...types.UID) []*corev1.Pod {
 
 func (s *scene) buy(claims []string, pods ...types.UID) {
 	s.waiting.Insert(pods...)
-	s.open(podsNamed(pods...), claims, s.now)
+	s.open(podsNamed(pods...), claims, nil, s.now)
 }
 
 // pass looks once a second, and reports whether a wave has left pods behind meanwhile.
@@ -138,6 +138,26 @@ func TestNewPodsDoNotKeepOlderOnesWaiting(t *testing.T) {
 	s.pass(quietTime + time.Second)
 	if s.isHeld("old") || !s.isHeld("new") {
 		t.Errorf("held: the old pod %t, the new one %t", s.isHeld("old"), s.isHeld("new"))
+	}
+}
+
+func TestAnOlderWavesNodeDoesNotMakeStragglersOfANewOnes(t *testing.T) {
+	s := newScene()
+	s.waiting.Insert("a")
+	s.claims["older"] = initialised
+	s.open(podsNamed("a"), []string{"own"}, []string{"older"}, s.now)
+	if s.pass(nodePatience) {
+		t.Error("the wave is over before its own node has come")
+	}
+}
+
+func TestAWaveThatBuysNothingGoesByOlderNodes(t *testing.T) {
+	s := newScene()
+	s.waiting.Insert("a")
+	s.claims["older"] = initialised
+	s.open(podsNamed("a"), nil, []string{"older", "late"}, s.now)
+	if s.pass(stragglerPatience) || !s.pass(quietTime+time.Second) {
+		t.Error("the wave does not end with its patience for a straggler")
 	}
 }
 

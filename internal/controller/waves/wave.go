@@ -21,10 +21,12 @@ const (
 // wave is some pods, for which no more is bought until some nodes have come and kube-scheduler has filled them.
 type wave struct {
 	// pods has those that still wait.
-	pods     []types.UID
+	pods []types.UID
+	// claims has those that are awaited, and bought those of them that were bought for this wave.
 	claims   []string
+	bought   []string
 	openedAt time.Time
-	// firstNodeAt is zero until a node is initialised.
+	// firstNodeAt is zero until a node has come.
 	firstNodeAt time.Time
 	// activeAt is when a pod last found a node, or a node was last awaited.
 	activeAt time.Time
@@ -61,7 +63,7 @@ func (w *wave) update(seen sight) ending {
 	for _, name := range w.claims {
 		inState[seen.claims(name)]++
 	}
-	if inState[initialised] > 0 && w.firstNodeAt.IsZero() {
+	if w.firstNodeAt.IsZero() && w.hasANode(seen) {
 		w.firstNodeAt = seen.now
 	}
 	awaitsNodes := inState[coming] > 0 && seen.now.Before(w.deadline())
@@ -75,6 +77,15 @@ func (w *wave) update(seen sight) ending {
 		return landed
 	}
 	return stillOpen
+}
+
+// hasANode goes by the wave's own nodes, if it has any. An older wave's come too early to tell when these are late.
+func (w *wave) hasANode(seen sight) bool {
+	isInitialised := func(name string) bool { return seen.claims(name) == initialised }
+	if len(w.bought) > 0 {
+		return slices.ContainsFunc(w.bought, isInitialised)
+	}
+	return slices.ContainsFunc(w.claims, isInitialised)
 }
 
 func (w *wave) deadline() time.Time {
