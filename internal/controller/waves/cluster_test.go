@@ -38,7 +38,7 @@ import (
 	"github.com/nodefit/nodefit/test/fixture"
 )
 
-// cluster is the loop with Karpenter's own scheduler, one NodePool, and an API server in memory. No node ever registers.
+// cluster is the loop with Karpenter's own scheduler, some NodePools, and an API server in memory. No node ever registers.
 type cluster struct {
 	*provisioner
 	t     *testing.T
@@ -47,16 +47,21 @@ type cluster struct {
 	pods  int
 }
 
-func newCluster(t *testing.T, pool input.File) *cluster {
-	u := fixture.Must(repository.UnitOf(pool))(t)
-	verdict := fixture.Must(survey.New(u, fit.Options{Provider: fit.Nodefit, Region: "eastus"}))(t).Judged()[0].Verdict
-	ready := verdict.NodePool.DeepCopy()
-	ready.StatusConditions().SetTrue(karpv1.ConditionTypeValidationSucceeded)
-	ready.StatusConditions().SetTrue(karpv1.ConditionTypeNodeClassReady)
+func newCluster(t *testing.T, files ...input.File) *cluster {
+	u := fixture.Must(repository.UnitOf(files...))(t)
+	surveyed := fixture.Must(survey.New(u, fit.Options{Provider: fit.Nodefit, Region: "eastus"}))(t)
+	c := &cluster{t: t, cloud: &cloud{verdicts: map[string]*fit.Verdict{}}}
 	nodeName := func(o client.Object) []string { return []string{o.(*corev1.Pod).Spec.NodeName} }
-	api := fake.NewClientBuilder().WithObjects(ready).WithIndex(&corev1.Pod{}, "spec.nodeName", nodeName).Build()
+	builder := fake.NewClientBuilder().WithIndex(&corev1.Pod{}, "spec.nodeName", nodeName)
+	for _, pool := range surveyed.Judged() {
+		ready := pool.Verdict.NodePool.DeepCopy()
+		ready.StatusConditions().SetTrue(karpv1.ConditionTypeValidationSucceeded)
+		ready.StatusConditions().SetTrue(karpv1.ConditionTypeNodeClassReady)
+		builder.WithObjects(ready)
+		c.cloud.verdicts[ready.Name] = pool.Verdict
+	}
+	api := builder.Build()
 
-	c := &cluster{t: t, cloud: &cloud{verdict: verdict}}
 	c.ctx = karpoptions.ToContext(
 		ctrllog.IntoContext(context.Background(), logr.Discard()),
 		&karpoptions.Options{CPURequests: 1000, IgnoreDRARequests: true},
@@ -66,8 +71,8 @@ func newCluster(t *testing.T, pool input.File) *cluster {
 		API:       api,
 		Cluster:   nodes,
 		Provider:  c.cloud,
-		Allocator: allocator.NewForSite(verdict.Site),
-		VerdictOf: func(*karpv1.NodePool) *fit.Verdict { return verdict },
+		Allocator: allocator.NewForSite(surveyed.Site),
+		VerdictOf: func(pool *karpv1.NodePool) *fit.Verdict { return c.cloud.verdicts[pool.Name] },
 	}
 	karpenters := provisioning.NewProvisioner(api, noEvents{}, c.cloud, nodes, clock.RealClock{}, nil, nil)
 	c.provisioner = Replace([]opcontroller.Controller{karpenters}, b, noEvents{}, clock.RealClock{})[0].(*provisioner)
@@ -79,10 +84,10 @@ type noEvents struct{}
 
 func (noEvents) Publish(...events.Event) {}
 
-// cloud lists the instance types of one NodePool.
+// cloud lists the instance types of each NodePool.
 type cloud struct {
 	cloudprovider.CloudProvider
-	verdict *fit.Verdict
+	verdicts map[string]*fit.Verdict
 	// panics is how many of the next listings do.
 	panics int
 }
@@ -91,22 +96,22 @@ func (c *cloud) GetSupportedNodeClasses() []opstatus.Object {
 	return []opstatus.Object{&v1beta1.AKSNodeClass{}}
 }
 
-func (c *cloud) GetInstanceTypes(context.Context, *karpv1.NodePool) ([]*cloudprovider.InstanceType, error) {
+func (c *cloud) GetInstanceTypes(_ context.Context, pool *karpv1.NodePool) ([]*cloudprovider.InstanceType, error) {
 	if c.panics > 0 {
 		c.panics--
 		panic("a fault")
 	}
-	return c.types(), nil
+	return typesOf(c.verdicts[pool.Name]), nil
 }
 
-func (c *cloud) types() []*cloudprovider.InstanceType {
+func typesOf(verdict *fit.Verdict) []*cloudprovider.InstanceType {
 	var sizes []*fit.Size
-	for _, size := range c.verdict.Site.Sizes {
-		if slices.ContainsFunc(size.Offerings, c.verdict.Usable) {
+	for _, size := range verdict.Site.Sizes {
+		if slices.ContainsFunc(size.Offerings, verdict.Usable) {
 			sizes = append(sizes, size)
 		}
 	}
-	return instancetype.Build(c.verdict, sizes, c.verdict.Usable)
+	return instancetype.Build(verdict, sizes, verdict.Usable)
 }
 
 // launchingClock launches the NodeClaims whenever the loop waits, and ends the wait at once.
@@ -127,9 +132,11 @@ func (c *cluster) launch() {
 			continue
 		}
 		requirements := scheduling.NewNodeSelectorRequirementsWithMinValues(claim.Spec.Requirements...)
-		choices := instancetype.Choices(c.cloud.verdict.Site.Market, c.cloud.types(), requirements, nil)
+		verdict := c.cloud.verdicts[claim.Labels[karpv1.NodePoolLabelKey]]
+		choices := instancetype.Choices(verdict.Site.Market, typesOf(verdict), requirements, nil)
 		choice := buyer.Chosen(choices, claim.Annotations)
-		maps.Copy(claim.Labels, c.cloud.verdict.NodeLabels(choice.Offering))
+		c.Allocator.ForceReserve(claim.Name, allocator.NodeNeed(verdict.Site, choice.Offering.Charge(), verdict.Class))
+		maps.Copy(claim.Labels, verdict.NodeLabels(choice.Offering))
 		claim.Status.ProviderID = claim.Name
 		claim.Status.Capacity = choice.Type.Capacity
 		claim.Status.Allocatable = choice.Type.Allocatable()
@@ -165,11 +172,13 @@ func cpus(count int64) corev1.ResourceList {
 func (c *cluster) addPods(app string, count int, changes ...func(*corev1.Pod)) []*corev1.Pod {
 	unschedulable := corev1.PodCondition{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable}
 	var pods []*corev1.Pod
-	for i := range count {
+	for range count {
 		c.pods++
 		pod := &corev1.Pod{}
-		pod.Name = fmt.Sprint(app, "-", i)
+		pod.Name = fmt.Sprint(app, "-", c.pods)
+		pod.Namespace = "default"
 		pod.UID = types.UID(pod.Name)
+		pod.Labels = map[string]string{"app": app}
 		pod.CreationTimestamp = metav1.Unix(int64(c.pods), 0)
 		pod.Spec.Containers = []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: cpus(1)}}}
 		pod.Status.Conditions = []corev1.PodCondition{unschedulable}
