@@ -52,15 +52,15 @@ type Request struct {
 	Coming packer.Amounts
 }
 
-// Promises has other pods for which Karpenter's scheduler has just found room, by the name of a node or of its NodeClaim.
+// Promises has other pods for which Karpenter's scheduler has found room, by the NameOf their node.
 type Promises map[string][]*corev1.Pod
 
-// On gives the pods that are promised room on a node.
-func (p Promises) On(n *state.StateNode) []*corev1.Pod {
-	if pods := p[n.Name()]; pods != nil || !n.Managed() {
-		return pods
+// NameOf is that of a node's NodeClaim, if it has one, so that it stays the same when the node registers.
+func NameOf(n *state.StateNode) string {
+	if n.Managed() {
+		return n.NodeClaim.Name
 	}
-	return p[n.NodeClaim.Name]
+	return n.Name()
 }
 
 // Order is what to do about a request.

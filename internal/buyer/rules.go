@@ -136,6 +136,18 @@ func entangled(kinds []*kind) []*kind {
 	return found
 }
 
+// keepsApartFrom reports whether a rule, the kind's or theirs, may keep its pods off a node that some others are to get.
+func (k *kind) keepsApartFrom(pods []*corev1.Pod) bool {
+	isAbout := func(pod *corev1.Pod, rules []rule) bool {
+		return slices.ContainsFunc(rules, func(r rule) bool {
+			return r.topologyKey == corev1.LabelHostname && r.purpose != scheduler.TopologyTypePodAffinity && r.selects(pod)
+		})
+	}
+	return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
+		return isAbout(pod, k.rules) || isAbout(k.standIn, rulesOf(pod, true))
+	})
+}
+
 // rulesOfRunningPods lists the anti-affinities that pods with a node require, each once.
 func (b *Buyer) rulesOfRunningPods() []rule {
 	var rules []rule

@@ -65,7 +65,8 @@ func (s *statement) addNodes(ctx context.Context, promised Promises) {
 	for _, n := range s.market.nodes {
 		daemons := s.market.daemonsOn(n)
 		daemonsToCome := packer.AmountsOf(daemons).Minus(packer.AmountsOf(n.DaemonSetRequests()))
-		spokenFor := packer.AmountsOf(resources.RequestsForPods(promised.On(n)...))
+		neighbours := promised[NameOf(n)]
+		spokenFor := packer.AmountsOf(resources.RequestsForPods(neighbours...))
 		existing := scheduler.NewExistingNode(n, s.market.topology, n.Taints(), daemons, nil, false)
 		node := packer.Node{
 			Zone:        zoneOf(n),
@@ -75,7 +76,7 @@ func (s *statement) addNodes(ctx context.Context, promised Promises) {
 			InUse:       packer.AmountsOf(n.PodRequests())[packer.Pods] > packer.AmountsOf(n.DaemonSetRequests())[packer.Pods],
 		}
 		for group, k := range s.kinds {
-			if k.group.Needs.FitsIn(node.Room) {
+			if k.group.Needs.FitsIn(node.Room) && !k.keepsApartFrom(neighbours) {
 				_, _, err := existing.CanAdd(ctx, k.standIn, k.data, scheduling.Volumes{}, nil)
 				node.Holds[group] = err == nil
 			}

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/karpenter/pkg/controllers/state"
 	nodeutil "sigs.k8s.io/karpenter/pkg/utils/node"
 	podutil "sigs.k8s.io/karpenter/pkg/utils/pod"
 	"sigs.k8s.io/karpenter/pkg/utils/resources"
@@ -30,9 +29,9 @@ type proposal struct {
 func (p *provisioner) propose(
 	ctx context.Context,
 	karpenters sets.Set[types.UID],
-	promised buyer.Promises,
+	promised promises,
 ) (proposal, error) {
-	request := buyer.Request{Nodes: p.Cluster.DeepCopyNodes().Active(), Promised: promised}
+	request := buyer.Request{Nodes: p.Cluster.DeepCopyNodes().Active(), Promised: promised.podsOn}
 	pending, err := nodeutil.GetProvisionablePods(ctx, p.API)
 	if err != nil {
 		return proposal{}, err
@@ -49,7 +48,7 @@ func (p *provisioner) propose(
 			request.Pods = append(request.Pods, pod)
 		}
 	}
-	request.Deferred = p.deferredOf(request)
+	request.Deferred = p.deferredOf(request.Pods, promised)
 	request.Wave = p.record.waveFor(request.Pods)
 	proposed.wave = request.Wave
 	proposed.packerHasPods = len(request.Pods) > 0
@@ -84,17 +83,14 @@ func (p *provisioner) coming(ctx context.Context) (packer.Amounts, error) {
 	return total, nil
 }
 
-// deferredOf picks the pods of open waves, which wait to see what is left over. If Karpenter has promised room on a wave's
+// deferredOf picks the pods of open waves, which wait to see what is left over. If Karpenter has just promised room on a wave's
 // nodes to other pods, it picks none: what that displaces is bought now, and not after a second wait.
-func (p *provisioner) deferredOf(request buyer.Request) sets.Set[types.UID] {
-	losesRoom := func(n *state.StateNode) bool {
-		return len(request.Promised.On(n)) > 0 && n.Managed() && p.record.awaits(n.NodeClaim.Name)
-	}
-	if slices.ContainsFunc(request.Nodes, losesRoom) {
+func (p *provisioner) deferredOf(pods []*corev1.Pod, promised promises) sets.Set[types.UID] {
+	if slices.ContainsFunc(promised.newlyTaken.UnsortedList(), p.record.awaits) {
 		return nil
 	}
 	deferred := sets.New[types.UID]()
-	for _, pod := range request.Pods {
+	for _, pod := range pods {
 		if p.record.isHeld(pod.UID) {
 			deferred.Insert(pod.UID)
 		}

@@ -30,6 +30,7 @@ type provisioner struct {
 	batcher    *provisioning.Batcher[types.UID]
 	record     *record
 	karpenter  *karpenter
+	promised   promises
 	roundIsDue bool
 }
 
@@ -55,67 +56,68 @@ func (p *provisioner) step(ctx context.Context) (err error) {
 	return p.round(ctx)
 }
 
-// syncPatience is how long a round waits for Karpenter's NodeClaims to be launched, before it leaves the rest to the next.
-const syncPatience = 30 * time.Second
-
 // round lets Karpenter go first, for it cannot tell which room on the packer's nodes is spoken for. The packer is asked before
 // that, to learn which pods are Karpenter's, and again afterwards if Karpenter has taken any room.
 func (p *provisioner) round(ctx context.Context) error {
-	first, err := p.propose(ctx, nil, nil)
+	first, err := p.propose(ctx, nil, promises{})
 	if err != nil {
 		return err
 	}
-	promised, err := p.runKarpenter(ctx, first.forKarpenter)
-	if err != nil || !first.packerHasPods {
+	if err := p.runKarpenter(ctx, first.forKarpenter); err != nil || !first.packerHasPods {
 		return err
 	}
-	if len(promised) == 0 {
+	if len(p.promised.podsOn) == 0 {
 		p.launchWave(ctx, first)
 		return nil
 	}
-	if !loop.Await(ctx, p.clock, syncPatience, func() bool { return p.Cluster.Synced(ctx) }) {
-		p.roundIsDue = true
+	if !p.awaitLaunches(ctx) {
 		return nil
 	}
-	second, err := p.propose(ctx, uidsOf(first.forKarpenter), promised)
+	karpenters := uidsOf(first.forKarpenter)
+	second, err := p.propose(ctx, karpenters, p.promised)
 	if err != nil {
 		return err
 	}
-	if !uidsOf(first.forKarpenter).IsSuperset(uidsOf(second.forKarpenter)) {
-		// Without the promised room, the packer declines more. What it still takes is in other NodePools.
-		_, err = p.runKarpenter(ctx, second.forKarpenter)
-	}
 	p.launchWave(ctx, second)
-	return err
+	// With less room and quota left, the packer may have declined more pods. They get what quota its wave leaves.
+	if karpenters.IsSuperset(uidsOf(second.forKarpenter)) || !p.awaitLaunches(ctx) {
+		return nil
+	}
+	return p.runKarpenter(ctx, second.forKarpenter)
 }
 
-// runKarpenter has Karpenter schedule some pods, and those of nodes that are going. It gives the room that they are to get.
-func (p *provisioner) runKarpenter(ctx context.Context, pods []*corev1.Pod) (buyer.Promises, error) {
+// syncPatience is how long a round waits for its NodeClaims to be launched.
+const syncPatience = 30 * time.Second
+
+// awaitLaunches waits until the room and the quota of every NodeClaim are known. If they are not, another round is due.
+func (p *provisioner) awaitLaunches(ctx context.Context) (launched bool) {
+	launched = loop.Await(ctx, p.clock, syncPatience, func() bool { return p.Cluster.Synced(ctx) })
+	p.roundIsDue = p.roundIsDue || !launched
+	return launched
+}
+
+// runKarpenter has Karpenter schedule some pods, and those of nodes that are going. It notes the room that they are to get.
+func (p *provisioner) runKarpenter(ctx context.Context, pods []*corev1.Pod) error {
 	results, err := p.karpenter.schedule(ctx, pods)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	promised := buyer.Promises{}
-	for _, n := range results.ExistingNodes {
-		if len(n.Pods) > 0 {
-			promised[n.Name()] = n.Pods
-		}
-	}
+	p.promised = p.promised.renewed(results.ExistingNodes, p.launchedClaims())
 	if len(results.NewNodeClaims) == 0 {
-		return promised, nil
+		return nil
 	}
 	payable, err := p.Payable(ctx, results.NewNodeClaims)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// With those launched, Karpenter sees what is left, and may find other sizes for the rest.
 	if len(payable) > 0 && len(payable) < len(results.NewNodeClaims) {
 		p.roundIsDue = true
 	}
 	for i, name := range p.create(ctx, payable, byKarpenter) {
-		promised[name] = payable[i].Pods
+		p.promised.add(name, payable[i].Pods...)
 	}
-	return promised, nil
+	return nil
 }
 
 func (p *provisioner) launchWave(ctx context.Context, proposed proposal) {
