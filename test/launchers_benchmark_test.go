@@ -14,7 +14,7 @@ func BenchmarkLaunchers(b *testing.B) {
 		var machinesBill float64
 		for _, gates := range fit.Launchers {
 			b.Run(fmt.Sprint(gates.Launcher, "-", seed), func(b *testing.B) {
-				d := deploy(b, gates, set.pool(neverConsolidate), set)
+				d := deploy(b, gates, set)
 				d.report(b)
 				d.reportAzure(b)
 				if !gates.UsesPools {

@@ -29,6 +29,8 @@ type wavesSet struct {
 	services []fixture.Service
 	families []string
 	pace     pace
+	// byKarpenter turns the packer off.
+	byKarpenter bool
 }
 
 // pace is how the controller meets the pods.
@@ -54,7 +56,16 @@ func drawnSet(seed int, p pace) wavesSet {
 }
 
 func (s wavesSet) pool(disruption string) input.File {
-	return fixture.Pool("general", fixture.Require("sku-family", "In", s.families...)+threeZones+onDemand, disruption, "")
+	pool := fixture.Pool("general", fixture.Require("sku-family", "In", s.families...)+threeZones+onDemand, disruption, "")
+	if s.byKarpenter {
+		return fixture.LeftToKarpenter(pool)
+	}
+	return pool
+}
+
+func (s wavesSet) leftToKarpenter() wavesSet {
+	s.byKarpenter = true
+	return s
 }
 
 // BenchmarkWaves deploys ten sets of services on a real control plane, with the packer and with Karpenter's packing.
@@ -63,12 +74,12 @@ func BenchmarkWaves(b *testing.B) {
 		set := drawnSet(seed, pace)
 		var karpenters time.Duration
 		b.Run(fmt.Sprint("Karpenter-", seed), func(b *testing.B) {
-			d := deploy(b, fit.Nodefit, fixture.LeftToKarpenter(set.pool(neverConsolidate)), set)
+			d := deploy(b, fit.Nodefit, set.leftToKarpenter())
 			d.report(b)
 			karpenters = d.took
 		})
 		b.Run(fmt.Sprint("nodefit-", seed), func(b *testing.B) {
-			d := deploy(b, fit.Nodefit, set.pool(neverConsolidate), set)
+			d := deploy(b, fit.Nodefit, set)
 			d.report(b)
 			b.ReportMetric(float64(d.podsOfFirstWaves())/wavesPods, "first-wave")
 			if karpenters > 0 { // -bench may have left it out
@@ -78,42 +89,17 @@ func BenchmarkWaves(b *testing.B) {
 	}
 }
 
-// BenchmarkConsolidation deploys three sets, each in its own cluster. Then it turns consolidation on, and watches for ten minutes.
-func BenchmarkConsolidation(b *testing.B) {
-	type watched struct {
-		deployment
-		set    wavesSet
-		bought sets.Set[string]
-		before float64
-	}
-	var clusters []watched
-	for seed := range 3 {
-		set := drawnSet(seed, oneByOne)
-		d := deploy(b, fit.Nodefit, set.pool(neverConsolidate), set)
-		clusters = append(clusters, watched{deployment: d, set: set, bought: sets.New(d.claimNames()...), before: d.bill()})
-	}
-	for _, c := range clusters {
-		c.apply(c.set.pool("disruption: {consolidateAfter: 0s}"))
-	}
-	time.Sleep(10 * time.Minute)
-	for seed, c := range clusters {
-		c.untilRunning(wavesPods)
-		now := sets.New(c.claimNames()...)
-		gone := c.bought.Difference(now).Len()
-		b.Logf("set %d: of %d nodes %d are gone, and %d are new", seed, c.bought.Len(), gone, now.Difference(c.bought).Len())
-		b.ReportMetric(float64(gone)/float64(c.bought.Len()), fmt.Sprint("replaced-", seed))
-		b.ReportMetric(c.bill()/c.before, fmt.Sprint("bill/before-", seed))
-	}
-}
-
 // deployment is a stage on which all pods of some services run.
 type deployment struct {
 	*stage
+	set     wavesSet
 	planned *plan.Result
 	took    time.Duration
 }
 
-func deploy(b *testing.B, gates *fit.Provider, pool input.File, set wavesSet) deployment {
+// deploy leaves consolidation off.
+func deploy(b *testing.B, gates *fit.Provider, set wavesSet) deployment {
+	pool := set.pool(neverConsolidate)
 	azure := []input.File{demoCluster(b), fixture.EastUS(b, "eastus"), fixture.EastUSPrices(b)}
 	azure = append(azure, ampleQuota(b, azure))
 	workloads := fixture.Files(set.services)
@@ -133,7 +119,7 @@ func deploy(b *testing.B, gates *fit.Provider, pool input.File, set wavesSet) de
 	began := time.Now()
 	s.apply(workloads...)
 	s.untilRunning(planned.Pods)
-	d := deployment{stage: s, planned: planned, took: time.Since(began)}
+	d := deployment{stage: s, set: set, planned: planned, took: time.Since(began)}
 	s.untilSettled()
 	return d
 }

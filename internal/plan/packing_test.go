@@ -84,7 +84,9 @@ func TestAPoolOfHigherWeightIsFilledToItsLimitFirst(t *testing.T) {
 
 // Each zone has 300 of the pods. Karpenter's own packing would put them on nodes of 96 vCPUs.
 func TestASpreadIsPackedAcrossPoolsOfOneZoneEach(t *testing.T) {
-	files := []input.File{fixture.Service{Name: "web", Replicas: 900, MilliCPU: 1000, MemoryMiB: 1024, OverZones: true}.File()}
+	files := []input.File{
+		fixture.Service{Name: "web", Replicas: 900, MilliCPU: 1000, MemoryMiB: 1024, OverZones: true}.File(),
+	}
 	for _, zone := range []string{"eastus-1", "eastus-2", "eastus-3"} {
 		files = append(files, fixture.Pool(zone, dsv5+onDemand+fixture.Require(corev1.LabelTopologyZone, "In", zone), "", ""))
 	}
