@@ -98,7 +98,7 @@ func (b *Buyer) orderFor(ctx context.Context, request Request) (Order, error) {
 	if err != nil || !slices.ContainsFunc(nodePools, isPacked) {
 		return Order{}, err
 	}
-	kinds := modelledKinds(ctx, request.Pods, b.rulesOfRunningPods())
+	kinds := modelledKinds(ctx, request.Pods, b.rulesOfPlacedPods(request.Promised))
 	if len(kinds) == 0 {
 		return Order{}, nil
 	}

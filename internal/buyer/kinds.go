@@ -37,7 +37,7 @@ type kindKey struct {
 	needs     packer.Amounts
 	// constraints has all that the pod says about nodes and neighbours.
 	constraints string
-	// shunnedBy tells which anti-affinities of running pods are about it.
+	// shunnedBy tells which anti-affinities of other pods are about it.
 	shunnedBy string
 	// plain is set if the pod uses nothing of a node that the packer does not count.
 	plain bool

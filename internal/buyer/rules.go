@@ -1,6 +1,7 @@
 package buyer
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -9,6 +10,7 @@ import (
 	klabels "k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	scheduler "sigs.k8s.io/karpenter/pkg/controllers/provisioning/scheduling"
+	podutil "sigs.k8s.io/karpenter/pkg/utils/pod"
 
 	"github.com/nodefit/nodefit/internal/packer"
 )
@@ -136,32 +138,41 @@ func entangled(kinds []*kind) []*kind {
 	return found
 }
 
-// keepsApartFrom reports whether a rule, the kind's or theirs, may keep its pods off a node that some others are to get.
-func (k *kind) keepsApartFrom(pods []*corev1.Pod) bool {
-	isAbout := func(pod *corev1.Pod, rules []rule) bool {
-		return slices.ContainsFunc(rules, func(r rule) bool {
-			return r.topologyKey == corev1.LabelHostname && r.purpose != scheduler.TopologyTypePodAffinity && r.selects(pod)
-		})
-	}
-	return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
-		return isAbout(pod, k.rules) || isAbout(k.standIn, rulesOf(pod, true))
-	})
+// keepsApartFrom reports whether a kind's pods may not share a node with some others, which require some anti-affinities.
+func (k *kind) keepsApartFrom(pods []*corev1.Pod, theirRules []rule) bool {
+	shunsThem := func(r rule) bool { return r.isOnePerNode() && slices.ContainsFunc(pods, r.selects) }
+	shunsKind := func(r rule) bool { return r.isOnePerNode() && r.selects(k.standIn) }
+	return slices.ContainsFunc(k.rules, shunsThem) || slices.ContainsFunc(theirRules, shunsKind)
 }
 
-// rulesOfRunningPods lists the anti-affinities that pods with a node require, each once.
-func (b *Buyer) rulesOfRunningPods() []rule {
+func (r rule) isOnePerNode() bool { return r.topologyKey == corev1.LabelHostname && r.maxSkew == 1 }
+
+// rulesOfPlacedPods lists the anti-affinities that pods require which have a node, or are promised one.
+func (b *Buyer) rulesOfPlacedPods(promised Promises) []rule {
+	pods := slices.Concat(slices.Collect(maps.Values(promised))...)
+	b.Cluster.ForPodsWithAntiAffinity(func(pod *corev1.Pod, _ *corev1.Node) bool {
+		pods = append(pods, pod)
+		return true
+	})
+	return antiAffinitiesOf(pods)
+}
+
+// antiAffinitiesOf lists those that some pods require, each once.
+func antiAffinitiesOf(pods []*corev1.Pod) []rule {
 	var rules []rule
 	seen := sets.New[string]()
-	b.Cluster.ForPodsWithAntiAffinity(func(pod *corev1.Pod, _ *corev1.Node) bool {
+	for _, pod := range pods {
+		if !podutil.HasRequiredPodAntiAffinity(pod) {
+			continue
+		}
 		for _, term := range pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
 			r := affinityRule(pod, scheduler.TopologyTypePodAntiAffinity, term)
-			if key := r.namespace + "/" + r.selector.String(); !seen.Has(key) {
+			if key := r.topologyKey + " " + r.namespace + "/" + r.selector.String(); !seen.Has(key) {
 				seen.Insert(key)
 				rules = append(rules, r)
 			}
 		}
-		return true
-	})
+	}
 	return rules
 }
 

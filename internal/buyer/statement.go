@@ -66,6 +66,7 @@ func (s *statement) addNodes(ctx context.Context, promised Promises) {
 		daemons := s.market.daemonsOn(n)
 		daemonsToCome := packer.AmountsOf(daemons).Minus(packer.AmountsOf(n.DaemonSetRequests()))
 		neighbours := promised[NameOf(n)]
+		theirRules := antiAffinitiesOf(neighbours)
 		spokenFor := packer.AmountsOf(resources.RequestsForPods(neighbours...))
 		existing := scheduler.NewExistingNode(n, s.market.topology, n.Taints(), daemons, nil, false)
 		node := packer.Node{
@@ -76,7 +77,7 @@ func (s *statement) addNodes(ctx context.Context, promised Promises) {
 			InUse:       packer.AmountsOf(n.PodRequests())[packer.Pods] > packer.AmountsOf(n.DaemonSetRequests())[packer.Pods],
 		}
 		for group, k := range s.kinds {
-			if k.group.Needs.FitsIn(node.Room) && !k.keepsApartFrom(neighbours) {
+			if k.group.Needs.FitsIn(node.Room) && !k.keepsApartFrom(neighbours, theirRules) {
 				_, _, err := existing.CanAdd(ctx, k.standIn, k.data, scheduling.Volumes{}, nil)
 				node.Holds[group] = err == nil
 			}

@@ -17,8 +17,8 @@ type promises struct {
 	newlyTaken sets.Set[string]
 }
 
-// renewed takes in where Karpenter puts its pods on the nodes that there are. It decides that anew in each run, and takes a
-// wave's nodes for empty. So a pod keeps its node while that is on its way, or what it displaced would be bought for again.
+// renewed records where Karpenter has put its pods. In each run it may move a pod to a wave's node, which looks empty to it, and
+// the pods that this displaces would be bought for again. So the first promise stands until its node is ready.
 func (p promises) renewed(nodes []*scheduler.ExistingNode, claims map[string]launchedClaim) promises {
 	next := promises{podsOn: buyer.Promises{}, nodeOf: map[types.UID]string{}, newlyTaken: sets.New[string]()}
 	for _, n := range nodes {

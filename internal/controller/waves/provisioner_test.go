@@ -125,6 +125,42 @@ func TestThePackerKeepsItsPodsApartFromKarpenters(t *testing.T) {
 	}
 }
 
+// Karpenter's node has six places left. Only one of the pods is shunned there, so six others go there, and seven to a second.
+func TestARuleOfKarpentersPodKeepsOnlyThePodsAwayThatItIsAbout(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	c.record.handOver(c.addPods("edge", 1, apartFrom("web")))
+	c.addPods("web", 1)
+	c.addPods("api", 6+6)
+	c.runRound()
+	c.wantClaims(2)
+}
+
+// Four replicas may share a node, so the three new ones fit beside the one that is Karpenter's.
+func TestASpreadOverNodesSharesOneWithKarpentersReplica(t *testing.T) {
+	fourPerNode := func(pod *corev1.Pod) {
+		pod.Spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
+			MaxSkew:           4,
+			TopologyKey:       corev1.LabelHostname,
+			WhenUnsatisfiable: corev1.DoNotSchedule,
+			LabelSelector:     &metav1.LabelSelector{MatchLabels: pod.Labels},
+		}}
+	}
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	c.record.handOver(c.addPods("web", 1, fourPerNode))
+	c.addPods("web", 3, fourPerNode)
+	c.runRound()
+	c.wantClaims(1)
+}
+
+func TestNodesThatAreOnTheirWayAreNotBoughtAgainAfterARestart(t *testing.T) {
+	c := newCluster(t, fixture.Pool("app", oneSize, "", ""))
+	c.addPods("web", 3*7)
+	c.runRound()
+	c.record = newRecord()
+	c.runRound()
+	c.wantClaims(3)
+}
+
 // Quota is for four nodes. Each pool's pods need two, and Karpenter's pod fills one.
 func TestWhatThePackerDeclinesAtItsSecondLookGetsOnlyTheQuotaThatItsWaveLeaves(t *testing.T) {
 	c := newCluster(

@@ -63,7 +63,7 @@ func (w *wave) update(seen sight) ending {
 	for _, name := range w.claims {
 		inState[seen.claims(name)]++
 	}
-	if w.firstNodeAt.IsZero() && w.hasANode(seen) {
+	if w.firstNodeAt.IsZero() && w.firstNodeHasCome(seen) {
 		w.firstNodeAt = seen.now
 	}
 	awaitsNodes := inState[coming] > 0 && seen.now.Before(w.deadline())
@@ -79,8 +79,8 @@ func (w *wave) update(seen sight) ending {
 	return stillOpen
 }
 
-// hasANode goes by the wave's own nodes, if it has any. An older wave's come too early to tell when these are late.
-func (w *wave) hasANode(seen sight) bool {
+// firstNodeHasCome goes by the wave's own nodes, if it has any. An older wave's come too early to tell when these are late.
+func (w *wave) firstNodeHasCome(seen sight) bool {
 	isInitialised := func(name string) bool { return seen.claims(name) == initialised }
 	if len(w.bought) > 0 {
 		return slices.ContainsFunc(w.bought, isInitialised)
