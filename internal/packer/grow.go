@@ -50,12 +50,12 @@ func (s *shop) shareOf(part, whole batch) float64 {
 	}
 	worth := s.worthOf(part.pods)
 	byWorth := worth / max(s.worthOf(whole.pods), leastPrice)
-	pods := max(len(part.pods), s.lastPodsWorth(worth, whole))
+	pods := max(len(part.pods), s.countFromEnd(worth, whole))
 	return max(byWorth, float64(pods)/float64(len(whole.pods)))
 }
 
-// lastPodsWorth counts the pods at the end of a batch that are worth so much between them.
-func (s *shop) lastPodsWorth(worth float64, b batch) int {
+// countFromEnd is how many of a batch's last pods it takes to make up some worth.
+func (s *shop) countFromEnd(worth float64, b batch) int {
 	const roundingError = 1e-9
 	pods := 0
 	for _, pod := range slices.Backward(b.pods) {

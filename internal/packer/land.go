@@ -21,8 +21,8 @@ func (b batch) land(nodes []Node) landing {
 	return s.landing
 }
 
-// landOnWhatIsThere is land for the problem's own nodes. It gives the deferred pods that they do not hold apart from the others.
-// Those go first, wherever they are in the queue: if a new pod took their room, neither would be bought for.
+// landOnWhatIsThere is land for the problem's own nodes. Deferred pods go first, wherever they are in the queue: if a new pod
+// took their room, neither would be bought for. Those of them that fit nowhere are given separately.
 func (b batch) landOnWhatIsThere() (landed landing, deferredLeft batch) {
 	deferred, others := b.partBy(b.isDeferred)
 	s := newScheduler(b, b.Nodes)

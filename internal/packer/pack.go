@@ -15,8 +15,11 @@ const (
 // Pack says what to buy. It fails only if its context ends.
 func Pack(ctx context.Context, p *Problem, wave Wave) (Result, error) {
 	landed, deferred := newBatch(p).landOnWhatIsThere()
-	// The deferred pods came first, so what their last wave will need is not spent on others.
-	_, budget := deferred.pack(ctx, p.Budget, LastWave)
+	budget := p.Budget
+	if len(budget) > 0 && len(landed.left.pods) > 0 {
+		// The deferred pods came first, so what their last wave will need is not spent on others.
+		_, budget = deferred.pack(ctx, budget, LastWave)
+	}
 	r, _ := landed.left.pack(ctx, budget, wave)
 	r.OnNodes = landed.on
 	return r, ctx.Err()
@@ -35,7 +38,7 @@ func (b batch) pack(ctx context.Context, budget Budget, wave Wave) (r Result, le
 		t := tier{batch: held, machines: machines, left: budget, wave: wave}
 		t, best := t.sparePlaces(ctx, t.choose(ctx))
 		if b.Variety != nil {
-			keptBack := len(others.neededOf(later, later))
+			keptBack := len(others.joinedBy(best.unserved.with(nil)).neededOf(later, later))
 			best = t.narrow(ctx, best, max(b.Variety.MostNew-begun-keptBack, 0))
 			begun += len(best.newMachines())
 		}

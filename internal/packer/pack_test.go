@@ -353,6 +353,19 @@ func TestATierLeavesANewMachineForThePodsOfTheNext(t *testing.T) {
 	wantCost(t, pack(t, p, LastWave), 2*16+32)
 }
 
+// Each zone needs one new machine, so the later tier needs only two of the three.
+func TestATierInOneZoneKeepsItsNewMachine(t *testing.T) {
+	spread := &Spread{MaxSkew: 1, Lead: map[string]int{"1": 0, "2": 0, "3": 0}}
+	machines := []*Machine{isNew(inZone("1", machine("preferred", 10, 4, 2)))}
+	for _, zone := range []string{"1", "2", "3"} {
+		machines = append(machines, isNew(inZone(zone, machine("cheap", 10, 4, 1))))
+	}
+	p := problemOf([]Group{{Needs: needs(1, 4), Spread: spread}}, []int{30}, machines...)
+	p.Tiers = [][]*Machine{machines[:1], machines[1:]}
+	p.Variety = &Variety{MostNew: 3}
+	wantCost(t, pack(t, p, LastWave), 10*2+20*1)
+}
+
 // Eight small nodes cost 32, and one large one 40.
 func TestNodesGrowAsPlacesRunOut(t *testing.T) {
 	place := Use{Item: 0, Amount: 1}
