@@ -29,7 +29,8 @@ spec:
       containers: [{name: c, image: i, ports: [{containerPort: 80, hostPort: 80}], resources: {requests: {cpu: 100m}}}]
 `
 
-// The pods ask for 150 CPUs, and each of three families has quota for 64. The controller is killed while the nodes come.
+// The pods ask for 150 CPUs, and each of three families has quota for 64. A fourth is dearer, and could pay for a second
+// purchase. The controller is killed while the nodes come.
 func TestABatchIsBoughtOnceAcrossFamilies(t *testing.T) { withEachLauncher(t, batchAcrossFamilies) }
 
 func batchAcrossFamilies(t *testing.T, gates *fit.Provider) {
@@ -38,9 +39,10 @@ func batchAcrossFamilies(t *testing.T, gates *fit.Provider) {
 		"standardDSv5Family":  {0, 64},
 		"standardDASv5Family": {0, 64},
 		"standardESv5Family":  {0, 64},
+		"standardEDSv5Family": {0, 400},
 	})
 	s := launcherStage(t, gates, sandbox.Options{Time: 5, LaunchSpread: 30 * time.Second}, demoCluster(t), usage)
-	series := fixture.Require("sku-series", "In", "Ds_v5", "Das_v5", "Es_v5")
+	series := fixture.Require("sku-series", "In", "Ds_v5", "Das_v5", "Es_v5", "Eds_v5")
 	spread := fixture.Service{Name: "spread", Replicas: 30, MilliCPU: 1000, MemoryMiB: 2048, OverZones: true}
 	s.apply(
 		fixture.Pool("app", series+onDemand+threeZones, neverConsolidate, ""),
@@ -71,8 +73,7 @@ func batchAcrossFamilies(t *testing.T, gates *fit.Provider) {
 			t.Errorf("%s asks for %s, and is a %s", claim.Name, asked, size)
 		}
 	}
-	// A node gives a CPU or less to AKS and to rounding, so a fifth more than is asked for is ample. To buy twice would take
-	// all 192 of the quota.
+	// A node gives a CPU or less to AKS and to rounding, so a fifth more than is asked for is ample.
 	if vCPUs == 0 || vCPUs > 180 {
 		t.Errorf("%d vCPUs are bought before a node has joined", vCPUs)
 	}
