@@ -135,7 +135,7 @@ func (c *cluster) launch() {
 		verdict := c.cloud.verdicts[claim.Labels[karpv1.NodePoolLabelKey]]
 		choices := instancetype.Choices(verdict.Site.Market, typesOf(verdict), requirements, nil)
 		choice := buyer.Chosen(choices, claim.Annotations)
-		c.Allocator.ForceReserve(claim.Name, allocator.NodeNeed(verdict.Site, choice.Offering.Charge(), verdict.Class))
+		c.Allocator.ForceReserve(claim.Name, allocator.NodeNeed(verdict.Site, choice.Charge(), verdict.Class))
 		maps.Copy(claim.Labels, verdict.NodeLabels(choice.Offering))
 		claim.Status.ProviderID = claim.Name
 		claim.Status.Capacity = choice.Type.Capacity
