@@ -55,12 +55,13 @@ func (b batch) counts() []int {
 	return counts
 }
 
-func (b batch) partBy(matches func(pod int) bool) (matching, others []int) {
-	for _, pod := range b.pods {
-		if matches(pod) {
-			matching = append(matching, pod)
+// partBy keeps the order of the items in both parts.
+func partBy[T any](items []T, matches func(T) bool) (matching, others []T) {
+	for _, item := range items {
+		if matches(item) {
+			matching = append(matching, item)
 		} else {
-			others = append(others, pod)
+			others = append(others, item)
 		}
 	}
 	return matching, others

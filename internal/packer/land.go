@@ -24,7 +24,7 @@ func (b batch) land(nodes []Node) landing {
 // landOnWhatIsThere is land for the problem's own nodes. Deferred pods go first, wherever they are in the queue: if a new pod
 // took their room, neither would be bought for. Those of them that fit nowhere are given separately.
 func (b batch) landOnWhatIsThere() (landed landing, deferredLeft batch) {
-	deferred, others := b.partBy(b.isDeferred)
+	deferred, others := partBy(b.pods, b.isDeferred)
 	s := newScheduler(b, b.Nodes)
 	s.placeByShares(deferred)
 	deferredLeft = s.left.with(s.left.pods)

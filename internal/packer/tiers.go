@@ -23,7 +23,7 @@ func (b batch) partFor(machines, later []*Machine) (held, others batch) {
 		}
 	}
 	others = b.with(nil)
-	held.pods, others.pods = b.partBy(func(pod int) bool {
+	held.pods, others.pods = partBy(b.pods, func(pod int) bool {
 		toHold[b.Queue[pod]]--
 		return toHold[b.Queue[pod]] >= 0
 	})
@@ -32,14 +32,8 @@ func (b batch) partFor(machines, later []*Machine) (held, others batch) {
 
 // spreadOutFor is spreadOut that prefers, of equal zones, those of some machines. It is empty for a group that does not spread.
 func (b batch) spreadOutFor(machines []*Machine, group, pods int) []lot {
-	var own, foreign []string
-	for _, zone := range slices.SortedFunc(maps.Keys(b.inZones[group]), b.compareZones) {
-		if anyHolds(machines, lot{group: group, zone: zone}) {
-			own = append(own, zone)
-		} else {
-			foreign = append(foreign, zone)
-		}
-	}
+	zones := slices.SortedFunc(maps.Keys(b.inZones[group]), b.compareZones)
+	own, foreign := partBy(zones, func(zone string) bool { return anyHolds(machines, lot{group: group, zone: zone}) })
 	return spreadOver(slices.Concat(own, foreign), group, pods, b.inZones[group])
 }
 
