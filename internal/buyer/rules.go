@@ -147,7 +147,7 @@ func (k *kind) keepsApartFrom(pods []*corev1.Pod, theirRules []rule) bool {
 
 func (r rule) isOnePerNode() bool { return r.topologyKey == corev1.LabelHostname && r.maxSkew == 1 }
 
-// rulesOfPlacedPods lists the anti-affinities that pods require which have a node, or are promised one.
+// rulesOfPlacedPods lists the required anti-affinities of the pods that have a node, or are promised one.
 func (b *Buyer) rulesOfPlacedPods(promised Promises) []rule {
 	pods := slices.Concat(slices.Collect(maps.Values(promised))...)
 	b.Cluster.ForPodsWithAntiAffinity(func(pod *corev1.Pod, _ *corev1.Node) bool {
